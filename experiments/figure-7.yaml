@@ -4,7 +4,7 @@ sweep:
   - simulator: &sets
       - {name: paper-1, moon_radius: 1, noise: [50, 500]}
       - {name: paper-general, moon_radius: 1, mass_ratio: [0.001, 0.01]}
-    classifier.name: [tv-cnn, moonnet]
+  - {simulator: *sets, classifier: [{name: moonnet}], train_curves: 960000}
   - {simulator: *sets, classifier: null, baseline: delta-bic}
 scales:
   laptop:

@@ -4,4 +4,4 @@ sweep:
   classifier.loss: [error-tv, error]
 scales:
   laptop:
-    train_curves: 128000
+    train_curves: 76800

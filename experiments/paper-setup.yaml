@@ -11,8 +11,8 @@ scales:
     test_curves: 64
     baseline_curves: 2
   laptop:
-    train_curves: 38400
-    validation_curves: 2000
+    train_curves: 25600
+    validation_curves: 1000
     test_curves: 10000
     classifier.epoch_curves: 3200
     sweep: {seed: 0..2}

@@ -1,6 +1,8 @@
 description: The scales of the paper's figures, whose data sets hold 200,000 curves each.
 extends: paper-setup
 scales:
+  smoke:
+    sweep: {train_curves: 64}
   laptop:
     baseline_curves: 100
     sweep: {seed: 0}
@@ -9,3 +11,4 @@ scales:
     validation_curves: 14000
     test_curves: 60000
     classifier.epoch_curves: 126000
+    sweep: {train_curves: 126000}

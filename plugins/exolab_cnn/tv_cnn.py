@@ -34,4 +34,5 @@ class TvCnn(Network):
         return layers.LeakyReLU(LEAK)(x)
 
     def output_layer(self, layers: Any) -> Any:
-        return layers.Dense(1, **INITIAL)
+        # The paper's N(0, 0.1) saturates the sigmoid, and bounded losses then have no gradient.
+        return layers.Dense(1, kernel_initializer="zeros")

@@ -71,7 +71,7 @@ def test_limits_and_other_encodings(monkeypatch):
     Path("wide.txt").write_text("time,flux\n1,2\n", encoding="utf-16")
     with pytest.raises(exolab.InputError, match="UTF-8"):
         tables.read_table(Path("wide.txt"), ())
-    monkeypatch.setattr(tables, "MAX_LINES", 2)
+    monkeypatch.setattr(tables.reading, "MAX_LINES", 2)
     with pytest.raises(exolab.InputError, match="limit of 2"):
         read("1,2\n3,4\n5,6\n")
 

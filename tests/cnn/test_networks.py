@@ -48,6 +48,13 @@ def test_every_network_trains_saves_and_loads_at_full_length(name, convolutions,
         file.unlink()
 
 
+def test_a_bounded_loss_does_not_collapse_to_one_answer(tmp_path):
+    network = exolab.build("classifier", "tv-cnn", loss="mean-squared-error", epochs=1)
+    log = MemoryLogger(tmp_path)
+    network.fit(*sets(exolab.build("simulator", "paper-1"), (1280, 200)), seed=0, log=log)
+    assert log.metrics["validation_accuracy"][-1] > 0.7
+
+
 class Interrupting(MemoryLogger):
     def progress(self, label, done, total):
         if done > total / 2:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from exolab.errors import InputError
+from exolab.errors import NO_ROOM, InputError
 
 
 @contextmanager
@@ -24,5 +24,10 @@ def replacing(target: Path) -> Iterator[Path]:
     try:
         yield draft
         draft.replace(target)
+    except OSError as error:
+        # A failed write names no file, and the draft's name means nothing to the user.
+        if error.errno in NO_ROOM or error.filename == str(draft):
+            error.filename = str(target)
+        raise
     finally:
         draft.unlink(missing_ok=True)

@@ -1,9 +1,11 @@
 """The errors that reach users as one message, without a traceback."""
 
 import difflib
+import errno
 from collections.abc import Iterable
 
 LISTED_CHOICES = 20
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class ExolabError(Exception):

@@ -11,7 +11,7 @@ from exolab.config.files import find_experiment
 from exolab.config.plan import make_plan
 from exolab.console import say
 from exolab.database.connection import Database
-from exolab.errors import DatabaseError, ExolabError, InputError
+from exolab.errors import NO_ROOM, DatabaseError, ExolabError, InputError
 from exolab.recording.execution import Outcome, execute_new, execute_queued
 from exolab.recording.interruption import Interruption
 from exolab.recording.registration import Request, queue_run, refuse_secrets, requeue_run
@@ -29,14 +29,17 @@ class RunFailed(ExolabError):
     """The run raised an error, which is this one's `__cause__`. It is stored as FAILED."""
 
     def __init__(self, run: Run, cause: BaseException | None) -> None:
-        explained = isinstance(cause, ExolabError)
         # The stored traceback, unlike the error itself, is free of secrets.
         _, _, message = run.traceback.rstrip().rpartition(f"{type(cause).__name__}: ")
-        super().__init__(
-            f"Run {run.id} failed: {message}"
-            if explained
-            else f"Run {run.id} failed.\n{run.traceback.rstrip()}"
-        )
+        if isinstance(cause, ExolabError):
+            super().__init__(f"Run {run.id} failed: {message}")
+        elif isinstance(cause, OSError) and cause.errno in NO_ROOM:
+            super().__init__(
+                f"Run {run.id} failed: {message}\nMake room under EXOLAB_HOME and in the temporary "
+                f"folder. `exolab runs resume {run.id}` then continues it."
+            )
+        else:
+            super().__init__(f"Run {run.id} failed.\n{run.traceback.rstrip()}")
         self.run = run
         self.exit_status = cause.exit_status if isinstance(cause, ExolabError) else 1
 

@@ -108,3 +108,7 @@ class _Implementation(caching.CompileResultCacheImpl):
 
 class _Cache(caching.FunctionCache):
     _impl_class = _Implementation
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):  # a full disk costs only the next start's time
+            super().save_overload(sig, data)  # type: ignore[no-untyped-call]

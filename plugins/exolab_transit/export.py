@@ -35,8 +35,8 @@ def _require_room(path: Path, size: int) -> None:
     free = shutil.disk_usage(path.parent).free
     if size > free and not path.exists():
         raise InputError(
-            f"These curves need at least {size / 1e9:,.1f} GB, and {path.parent} has "
-            f"{free / 1e9:,.1f} GB free. Lower --count, or add --windowed."
+            f"These curves need at least {size / 1e6:,.0f} MB, and {path.parent} has "
+            f"{free / 1e6:,.0f} MB free. Lower --count, or add --windowed."
         )
 
 

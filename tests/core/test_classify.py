@@ -92,6 +92,12 @@ def test_bad_curves_are_refused(database):
         np.savez("bad.npz", **arrays)
         with pytest.raises(exolab.InputError, match=message):
             model.predict_file(Path("bad.npz"))
+    np.savez_compressed("bad.npz", flux=flux, time=time)
+    whole = Path("bad.npz").read_bytes()
+    for damaged in (whole[:-100], whole[:70] + b"\xff" * 60 + whole[130:]):
+        Path("bad.npz").write_bytes(damaged)
+        with pytest.raises(exolab.InputError, match="not a whole NPZ file"):
+            model.predict_file(Path("bad.npz"))
     with pytest.raises(exolab.InputError, match="stored no model"):
         exolab.load(exolab.run("probe").id)
 

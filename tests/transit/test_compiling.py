@@ -27,10 +27,13 @@ def package(tmp_path):
     return folder
 
 
-def result_and_hits(package, home):
+def result_and_hits(package, home, first=""):
     places = {"HOME": str(home), "XDG_CACHE_HOME": str(home), "PYTHONDONTWRITEBYTECODE": "1"}
     printed = subprocess.check_output(
-        [sys.executable, "-c", REPORT], cwd=package.parent, env=os.environ | places, text=True
+        [sys.executable, "-c", first + REPORT],
+        cwd=package.parent,
+        env=os.environ | places,
+        text=True,
     )
     return tuple(map(int, printed.split()))
 
@@ -46,6 +49,12 @@ def test_the_cache_is_the_users_and_follows_every_source_file(package, tmp_path)
 def test_kernels_run_without_a_folder_to_cache_in(package, tmp_path):
     (tmp_path / "file").touch()
     assert result_and_hits(package, tmp_path / "file") == (2, 0)
+
+
+def test_kernels_run_without_room_to_cache_them(package, tmp_path):
+    no_room = "from resource import *; setrlimit(RLIMIT_FSIZE, (10, 10)); "
+    assert result_and_hits(package, tmp_path / "home", no_room) == (2, 0)
+    assert result_and_hits(package, tmp_path / "home") == (2, 0)
 
 
 @pytest.mark.parametrize("cores", [1, 3])

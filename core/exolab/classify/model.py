@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+import zlib
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -78,8 +79,8 @@ class ClassifierModel:
             with path.open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
                 names = [key for key in ("time", "flux", "error", "duration") if key in arrays]
                 given, found = {name: arrays[name] for name in names}, ", ".join(arrays)
-        except (zipfile.BadZipFile, ValueError, EOFError) as error:
-            raise InputError(f"{path} is not an NPZ file of plain arrays: {error}") from None
+        except (zipfile.BadZipFile, zlib.error, ValueError, EOFError) as error:
+            raise InputError(f"{path} is not a whole NPZ file of plain arrays: {error}") from None
         if missing := [name for name in ("time", "flux") if name not in given]:
             raise InputError(f"{path} lacks the array {' and '.join(missing)}. It holds: {found}.")
         return {"score": self.predict(**given)}

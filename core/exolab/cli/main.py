@@ -1,5 +1,6 @@
 """The `exolab` program. A command's module is imported only when that command is called."""
 
+import gc
 import pkgutil
 import sys
 from typing import Annotated, Any
@@ -85,6 +86,8 @@ def _options(
 
 
 def main() -> None:
+    # A framework's import makes a million lasting objects, which the collector would keep visiting.
+    gc.set_threshold(50_000)
     try:
         app(prog_name="exolab")
     except Exception as error:
@@ -95,7 +98,9 @@ def main() -> None:
             message = f"{error.filename}: {cause}" if error.filename else str(cause)
             status = 2 if isinstance(error, FileNotFoundError | IsADirectoryError) else 1
         elif type(error).__module__.startswith(("pymongo", "gridfs")):
-            message, status = f"MongoDB: {str(error).partition(' (configured timeouts')[0]}", 1
+            from exolab.database.connection import configured_address
+
+            message, status = configured_address().explain(error), 1
         else:
             raise
         say(redact(f"Error: {message}"))

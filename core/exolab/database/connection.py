@@ -38,6 +38,14 @@ class Address:
     def __str__(self) -> str:
         return redact(self.uri)
 
+    def explain(self, error: Exception) -> str:
+        """The driver's error in one line."""
+        cause = str(error).partition(" (configured timeouts")[0].partition(", full error")[0]
+        problem = "cannot be reached" if isinstance(error, ConnectionFailure) else "refused"
+        if self.private:
+            cause = PrivateServer().lack_of_room() or cause
+        return Redactor(self.uri).text(f"MongoDB at {self} {problem}: {cause}")
+
 
 class Database:
     """The collections of Sacred's schema, and exolab's own beside them."""
@@ -55,13 +63,7 @@ class Database:
         try:
             self.identity: str = self._prepare()
         except PyMongoError as error:
-            raise DatabaseError(self.explain(error)) from None
-
-    def explain(self, error: PyMongoError) -> str:
-        cause = str(error).partition(" (configured timeouts")[0].partition(", full error")[0]
-        problem = "cannot be reached" if isinstance(error, ConnectionFailure) else "refused"
-        message = f"MongoDB at {self.address} {problem}: {cause}"
-        return Redactor(self.address.uri).text(message)
+            raise DatabaseError(address.explain(error)) from None
 
     def _prepare(self) -> str:
         """Index a new database, and return the name that tells it from all others."""

@@ -7,6 +7,7 @@ import hashlib
 import json
 import os
 import re
+import shutil
 import signal
 import socket
 import stat
@@ -27,6 +28,7 @@ from exolab.locks import locked, try_lock
 START_SECONDS = 120
 STOP_SECONDS = 60
 OTHER_SERVER_SECONDS = 15
+LEAST_FREE_BYTES = 20_000_000
 # A socket's path may have 103 bytes on macOS, and mongod reads a comma as a separator.
 _FIT_FOR_A_SOCKET = re.compile(r"[\w./-]{1,90}", re.ASCII)
 _EXIT_CAUSES = {
@@ -64,6 +66,12 @@ class PrivateServer:
         except (OSError, ValueError, psutil.Error):
             return None
         return pid if ours else None
+
+    def lack_of_room(self) -> str:
+        """What to say if a full disk is why the server has ended."""
+        if shutil.disk_usage(self.folder).free >= LEAST_FREE_BYTES:
+            return ""
+        return f"The disk of {self.folder} is full. With room there, the stored runs open again."
 
     def start(self) -> None:
         """Make sure that the server runs."""
@@ -117,11 +125,11 @@ class PrivateServer:
         _wait(lambda: server.returncode is not None or self.answers(), START_SECONDS)
         if not self.answers():
             server.terminate()
-            raise DatabaseError(
-                f"The private MongoDB did not start. {self._cause(server.returncode)}\n"
-                f"Its log is {self.log}. If that folder is full or on a network file system, "
-                f"point EXOLAB_HOME at a local disk. {WAY_OUT}"
+            cause = self.lack_of_room() or (
+                f"{self._cause(server.returncode)}\nIts log is {self.log}. If that is on a network "
+                f"file system, point EXOLAB_HOME at a local disk. {WAY_OUT}"
             )
+            raise DatabaseError(f"The private MongoDB did not start. {cause}")
 
     def _cause(self, exit_status: int | None) -> str:
         if exit_status in _EXIT_CAUSES:

@@ -147,7 +147,7 @@ class DurableObserver(RunObserver):  # type: ignore[misc]
                 self.superseded = not self.outbox.deliver(self._database)
                 self.problem = ""
             except PyMongoError as error:
-                self.problem = self._database.explain(error)
+                self.problem = self._database.address.explain(error)
             except OSError as error:
                 self.problem = str(error)
             self._last_delivery = time.monotonic()

@@ -146,7 +146,7 @@ def deliver_spool(database: Database) -> None:
                 _deliver_left_behind(database, Outbox.load(path))
             keep = False
         except (PyMongoError, OSError, ValueError, InvalidBSON) as error:
-            cause = database.explain(error) if isinstance(error, PyMongoError) else error
+            cause = database.address.explain(error) if isinstance(error, PyMongoError) else error
             say(f"A run in {path} is still not stored: {cause}")
         finally:
             folder.release(keep=keep)

@@ -2,6 +2,8 @@
 
 import functools
 import pkgutil
+import shlex
+import sys
 from collections import defaultdict
 from dataclasses import dataclass, field
 from importlib.metadata import EntryPoint, entry_points
@@ -126,9 +128,12 @@ def install_advice(plugin: Plugin, component: Component) -> str | None:
     needs = f"needs {' and '.join(missing)}"
     if not component.extra:
         return f"{needs}, which is not installed."
-    return (
-        f'{needs}: run pip install ".[{component.extra}]" in the folder of {plugin.distribution}.'
-    )
+    return f"{needs}: {install_command(plugin.distribution, component.extra)}"
+
+
+def install_command(distribution: str, extra: str) -> str:
+    """With this very Python, whose pip has the distribution and so fetches only the extra."""
+    return f'{shlex.quote(sys.executable)} -m pip install "{distribution}[{extra}]"'
 
 
 @functools.cache

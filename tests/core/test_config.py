@@ -50,7 +50,7 @@ def test_a_bad_config_exits_2_and_stores_nothing(database, arguments, message):
         ("seed=-1", "greater than or equal to 0"),
         ("classifier.sharpness=nan", "finite"),
         ("classifier=3", "needs the name of a classifier"),
-        ("classifier=needy", r'pip install "\.\[x\]"'),
+        ("classifier=needy", r'-m pip install "exolab.lab\[x\]"'),
         ("task=clasify", "Did you mean 'classify'"),
         ("seed", "key.path=value"),
         ("seed=[1", "not valid YAML"),

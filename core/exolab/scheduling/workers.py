@@ -14,6 +14,7 @@ from exolab.database.connection import URI_VARIABLE, Address, Database
 from exolab.errors import DatabaseError, ExolabError, InputError
 from exolab.progress import HIDE_VARIABLE
 from exolab.records.access import connect
+from exolab.registry import install_command
 
 IDLE_SECONDS = 30
 SCHEDULER_SECONDS = 10
@@ -124,9 +125,7 @@ def _work_quietly(*job: Any) -> str:
 class DaskWorkers:
     def __init__(self, scheduler: str) -> None:
         if find_spec("distributed") is None:
-            raise InputError(
-                'A scheduler needs Dask: run pip install ".[cluster]" in exolab\'s folder.'
-            )
+            raise InputError(f"A scheduler needs Dask: {install_command('exolab', 'cluster')}")
         from distributed import Client
 
         try:

@@ -14,10 +14,9 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 
 import exolab
 from exolab_esi import esi, read_catalogue
-from exolab_esi.evaluation import errors, shared_top
+from exolab_esi.evaluation import errors, places_by_star, shared_top
 from exolab_esi.features import study_rows
 from exolab_esi.formula import radius_from_mass
-from exolab_esi.learning import places_by_star
 from exolab_esi.planets import Planets
 from exolab_esi.study import CUTS
 from exolab_esi.uncertain import Uncertain, esi_quantiles

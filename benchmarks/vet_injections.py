@@ -22,8 +22,9 @@ from exolab_search import Ephemeris, JointSearch, Prior, Visit
 from exolab_transit import Planet, light_curve, to_parameters, transit_duration
 from exolab_vet.controls import Trials
 from exolab_vet.injection import Injector, physical_moon
-from exolab_vet.instruments import Files, KnownPlanet, observe
+from exolab_vet.instruments import observe
 from exolab_vet.matching import matched
+from exolab_vet.options import Files, KnownPlanet
 from exolab_vet.verdict import CANDIDATE, Examination
 
 app = typer.Typer()

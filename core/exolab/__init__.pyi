@@ -9,8 +9,10 @@ from .config.options import Options as Options
 from .config.options import build as build
 from .config.options import choose as choose
 from .config.overrides import parse_overrides as parse_overrides
+from .curves import BoolArray as BoolArray
 from .curves import Curves as Curves
 from .curves import FloatArray as FloatArray
+from .curves import IntArray as IntArray
 from .curves import Truth as Truth
 from .curves import Window as Window
 from .curves import scatter as scatter

@@ -7,9 +7,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from exolab import FloatArray, InputError
+from exolab import BoolArray, FloatArray, InputError
 from exolab.console import say
 from exolab.tables import Table, read_table
 from exolab_esi import columns
@@ -98,7 +97,7 @@ def _one_row_per_planet(table: Table) -> Table:
     )
 
 
-def _quantity(table: Table, name: str) -> tuple[Uncertain, NDArray[np.bool_]]:
+def _quantity(table: Table, name: str) -> tuple[Uncertain, BoolArray]:
     """The values from the first column that has them, and where any column's are impossible."""
     quantity = columns.QUANTITIES[name]
     found = Uncertain(*np.full((3, len(table.rows)), np.nan))
@@ -172,7 +171,7 @@ def _labels(table: Table, radius: Uncertain) -> pd.DataFrame:
     )
 
 
-def _is_limit(table: Table, quantity: str) -> NDArray[np.bool_]:
+def _is_limit(table: Table, quantity: str) -> BoolArray:
     """By the mark beside the first column that has a value."""
     marked = np.zeros(len(table.rows), bool)
     for column in reversed(columns.QUANTITIES[quantity].columns):

@@ -36,3 +36,13 @@ def permutation_importance(
 
     growths = [growth(name) for name in features.columns]
     return pd.Series(growths, index=features.columns).sort_values(ascending=False)
+
+
+def places_by_star(stars: "pd.Series[str]", seed: int) -> FloatArray:
+    """A random place from 0 to 1 for each row. A star's planets share one, so no cut parts them."""
+    star_of_row, _ = pd.factorize(stars)
+    sizes = np.bincount(star_of_row)
+    order = np.random.default_rng(seed).permutation(len(sizes))
+    places = np.empty(len(sizes))
+    places[order] = (np.cumsum(sizes[order]) - sizes[order] / 2) / len(stars)
+    return places[star_of_row]

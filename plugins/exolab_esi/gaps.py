@@ -8,18 +8,18 @@ from typing import Annotated, Any
 import numpy as np
 import pandas as pd
 import pydantic
-from numpy.typing import NDArray
 
 import exolab
-from exolab import Choice, FloatArray, Regressor
+from exolab import BoolArray, Choice, FloatArray, Regressor
 from exolab_esi import figures
-from exolab_esi.evaluation import permutation_importance
+from exolab_esi.evaluation import permutation_importance, places_by_star
 from exolab_esi.example import write_example
 from exolab_esi.formula import esi, radius_from_mass
-from exolab_esi.learning import CatalogueFile, Learner, PrefixedLog, csv_bytes, places_by_star
+from exolab_esi.learner import Learner
+from exolab_esi.logs import PrefixedLog, csv_bytes
 from exolab_esi.planets import Planets
 from exolab_esi.predictor import TARGETS, Predictor, clues, stretched
-from exolab_esi.sources import read_catalogue
+from exolab_esi.sources import CatalogueFile, read_catalogue
 from exolab_esi.uncertain import CONFIDENCE, LEVELS, esi_quantiles
 
 FOLDS = 7
@@ -114,7 +114,7 @@ class Gaps:
         return replace(model, stretches={gap: _stretch(model, calibration, gap) for gap in HIDDEN})
 
 
-def _usable(planets: Planets, gap: str) -> NDArray[np.bool_]:
+def _usable(planets: Planets, gap: str) -> BoolArray:
     """A hidden radius can be learned and tested only where both it and the mass were measured."""
     if gap == "flux":
         return planets.complete

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from exolab import FloatArray, InputError
+from exolab import BoolArray, FloatArray, InputError
 
 Scaling = Literal["min-max", "log"]
 Imputation = Literal["mean", "regression"]
@@ -25,7 +25,7 @@ class Inputs:
     lowest: FloatArray
     highest: FloatArray
     """Values are clipped to the training range, since one far beyond it ruins a polynomial."""
-    logarithmic: NDArray[np.bool_]
+    logarithmic: BoolArray
     offset: FloatArray
     unit: FloatArray
     mean: FloatArray
@@ -54,7 +54,7 @@ class Inputs:
         columns = np.array(known.columns, dtype=str)
         return cls(columns, lowest, highest, logarithmic, offset, unit, mean, covariance)
 
-    def apply(self, features: pd.DataFrame) -> tuple[FloatArray, NDArray[np.bool_]]:
+    def apply(self, features: pd.DataFrame) -> tuple[FloatArray, BoolArray]:
         """The scaled and imputed values, and which of them were unknown."""
         if lacking := [name for name in self.columns.tolist() if name not in features]:
             raise InputError(f"The model needs the columns {', '.join(lacking)}.")

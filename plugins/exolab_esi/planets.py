@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from exolab import FloatArray
+from exolab import BoolArray, FloatArray
 from exolab_esi.catalogue import Catalogue
 from exolab_esi.columns import COMPUTED_FLUX
 from exolab_esi.formula import radius_from_mass
@@ -101,7 +101,7 @@ class Planets:
             contradictions=pd.DataFrame(contradictions),
         )
 
-    def __getitem__(self, rows: NDArray[np.bool_] | NDArray[np.intp]) -> "Planets":
+    def __getitem__(self, rows: BoolArray | NDArray[np.intp]) -> "Planets":
         return Planets(
             self.labels.iloc[rows],
             {name: quantity[rows] for name, quantity in self.quantities.items()},
@@ -121,11 +121,11 @@ class Planets:
         return self.quantities["flux"]
 
     @property
-    def complete(self) -> NDArray[np.bool_]:
+    def complete(self) -> BoolArray:
         return self.radius.known & self.flux.known
 
     @property
-    def flagged(self) -> NDArray[np.bool_]:
+    def flagged(self) -> BoolArray:
         return self.contradictions.any(axis="columns").to_numpy()
 
 
@@ -139,10 +139,10 @@ def _orbit_average(catalogue: Catalogue) -> Uncertain:
     return Uncertain(value, np.log(high / value), np.log(value / low))
 
 
-def _flux_is_limit(catalogue: Catalogue) -> NDArray[np.bool_]:
+def _flux_is_limit(catalogue: Catalogue) -> BoolArray:
     """Also where it is derived from a limit."""
 
-    def rests_on_limit(name: str, *sources: str) -> NDArray[np.bool_]:
+    def rests_on_limit(name: str, *sources: str) -> BoolArray:
         marks = catalogue.labels[[f"{source}_is_limit" for source in sources]].any(axis="columns")
         own = catalogue.labels[f"{name}_is_limit"]
         return np.where(catalogue.quantities[name].known, own, marks)
@@ -156,7 +156,7 @@ def _flux_is_limit(catalogue: Catalogue) -> NDArray[np.bool_]:
 
 def _disagree(
     first: Uncertain, second: Uncertain, sigmas: float = _CONTRADICTING_SIGMAS
-) -> NDArray[np.bool_]:
+) -> BoolArray:
     """Catalogues mix values from several papers, so only gross differences count."""
     ratio = first * second**-1
     distance = np.abs(np.log(ratio.value))
@@ -164,7 +164,7 @@ def _disagree(
     return distance > np.maximum(np.log(_CONTRADICTING_FACTOR), sigmas * error)
 
 
-def _radius_is_estimate(catalogue: Catalogue) -> NDArray[np.bool_]:
+def _radius_is_estimate(catalogue: Catalogue) -> BoolArray:
     """Catalogues do not mark the radii that they fill in. Those have no error bar.
 
     They also lack a transit, or else are exactly what a measured mass gives.
@@ -175,7 +175,7 @@ def _radius_is_estimate(catalogue: Catalogue) -> NDArray[np.bool_]:
     from_mass = on_relation & mass.has_error & labels["mass_is_measured"].to_numpy()
     unseen = (~labels["method"].isin(["", "transit"]).to_numpy() | from_mass) & ~radius.has_error
     marked = (~labels["radius_given"] | labels["radius_is_limit"]).to_numpy()
-    is_estimate: NDArray[np.bool_] = radius.known & (unseen | marked)
+    is_estimate: BoolArray = radius.known & (unseen | marked)
     return is_estimate
 
 

@@ -8,10 +8,9 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from exolab import FloatArray
-from exolab_esi.learning import Learner
+from exolab import BoolArray, FloatArray
+from exolab_esi.learner import Learner
 from exolab_esi.planets import Planets
 from exolab_esi.ranking import as_rows, rank
 from exolab_esi.uncertain import LEVELS, esi_quantiles
@@ -46,7 +45,7 @@ class Predictor:
     familiar_methods: dict[str, list[str]]
     """For each target, the discovery methods that are common among its training planets."""
 
-    def applies_to(self, planets: Planets) -> NDArray[np.bool_]:
+    def applies_to(self, planets: Planets) -> BoolArray:
         return clues(planets).notna().any(axis="columns").to_numpy()
 
     def score(self, planets: Planets) -> FloatArray:
@@ -57,7 +56,7 @@ class Predictor:
         stretch = np.array([self.stretches[one] for one in unknown])
         return stretched(esi_quantiles(radius, flux), stretch)
 
-    def is_unfamiliar(self, planets: Planets, high: FloatArray) -> NDArray[np.bool_]:
+    def is_unfamiliar(self, planets: Planets, high: FloatArray) -> BoolArray:
         """Where too few planets like this one were there to check the interval."""
         unfamiliar, table = high > _WELL_TESTED_BELOW, clues(planets)
         for name, methods in self.familiar_methods.items():

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from exolab import FloatArray
+from exolab import BoolArray, FloatArray
 from exolab_esi.catalogue import Catalogue
 from exolab_esi.columns import require_for_formula
 from exolab_esi.formula import esi, habitable_zone
@@ -43,7 +42,7 @@ def rank(catalogue: Catalogue | str | Path, model: "Predictor | None" = None) ->
 
 
 def _in_batches(
-    score: Callable[[Planets], FloatArray], planets: Planets, wanted: NDArray[np.bool_]
+    score: Callable[[Planets], FloatArray], planets: Planets, wanted: BoolArray
 ) -> FloatArray:
     """(3, planets): the low end, the score and the high end. NaN for the other planets."""
     scores, rows = np.full((3, len(planets)), np.nan), np.flatnonzero(wanted)
@@ -53,7 +52,7 @@ def _in_batches(
     return scores
 
 
-def _table(planets: Planets, scores: FloatArray, unverified: NDArray[np.bool_]) -> pd.DataFrame:
+def _table(planets: Planets, scores: FloatArray, unverified: BoolArray) -> pd.DataFrame:
     labels, (low, index, high) = planets.labels, scores
     is_estimate = labels["radius_is_estimate"] | labels["flux_is_limit"]
     notes = {
@@ -101,7 +100,7 @@ def _listed(marks: pd.DataFrame) -> list[str]:
     return [", ".join(compress(names, row)) for row in marks.to_numpy().tolist()]
 
 
-def _in_order(table: pd.DataFrame, flagged: NDArray[np.bool_]) -> pd.DataFrame:
+def _in_order(table: pd.DataFrame, flagged: BoolArray) -> pd.DataFrame:
     unscored = table["esi"].isna().to_numpy()
     table = table.iloc[np.lexsort([-table["esi"].to_numpy(), flagged, unscored])].reset_index(
         drop=True

@@ -2,7 +2,11 @@
 
 import os
 from pathlib import Path
+from typing import Annotated
 
+import pydantic
+
+import exolab
 from exolab import InputError, nasa
 from exolab.downloads import download
 from exolab_esi import columns
@@ -40,3 +44,11 @@ def locate(source: str | Path, *, refresh: bool = False) -> Path:
 
 def _check(path: Path) -> None:
     columns.require_for_formula(parse_catalogue(path).table)
+
+
+def _located(source: object) -> object:
+    return locate(source) if isinstance(source, str | Path) else source
+
+
+CatalogueFile = Annotated[exolab.InputFile, pydantic.BeforeValidator(_located)]
+"""A download is stored as the file that it gave, so its hash is recorded like any input's."""

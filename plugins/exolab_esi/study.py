@@ -12,11 +12,12 @@ import pydantic
 import exolab
 from exolab import Choice, FloatArray, Regressor
 from exolab_esi import figures
-from exolab_esi.evaluation import errors, permutation_importance, shared_top
+from exolab_esi.evaluation import errors, permutation_importance, places_by_star, shared_top
 from exolab_esi.example import write_example
 from exolab_esi.features import numeric_columns, study_rows
-from exolab_esi.learning import CatalogueFile, Learner, PrefixedLog, csv_bytes, places_by_star
-from exolab_esi.sources import read_catalogue
+from exolab_esi.learner import Learner
+from exolab_esi.logs import PrefixedLog, csv_bytes
+from exolab_esi.sources import CatalogueFile, read_catalogue
 
 PUBLISHED = {
     "polynomial": {"published_mse": 0.008, "published_mae": 0.06},

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from exolab import FloatArray
+from exolab import BoolArray, FloatArray
 from exolab_esi.formula import esi
 
 CONFIDENCE = 0.9
@@ -38,14 +38,14 @@ class Uncertain:
         return cls(value, np.log1p(above), -np.log1p(-np.minimum(below, 0.9)))
 
     @property
-    def known(self) -> NDArray[np.bool_]:
+    def known(self) -> BoolArray:
         return np.isfinite(self.value)
 
     @property
-    def has_error(self) -> NDArray[np.bool_]:
+    def has_error(self) -> BoolArray:
         return self.known & np.isfinite(self.up)
 
-    def __getitem__(self, rows: NDArray[np.bool_] | NDArray[np.intp]) -> "Uncertain":
+    def __getitem__(self, rows: BoolArray | NDArray[np.intp]) -> "Uncertain":
         return Uncertain(self.value[rows], self.up[rows], self.down[rows])
 
     def __mul__(self, other: "Uncertain | FloatArray | float") -> "Uncertain":

@@ -1,4 +1,4 @@
-"""The Rodenbeck planet-and-moon transit model, and simulators built on it.
+"""Searches for a moon in one light curve: ΔBIC, the Bayes factor and the posterior.
 
 The public names are listed in `__init__.pyi`, and each is imported on first use.
 """

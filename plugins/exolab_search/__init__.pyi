@@ -9,6 +9,8 @@ from .noise import Whitening as Whitening
 from .photometry import Ephemeris as Ephemeris
 from .photometry import Photometry as Photometry
 from .prior import Prior as Prior
+from .problem import BINS_PER_DURATION as BINS_PER_DURATION
+from .problem import NoTransitError as NoTransitError
 from .problem import Visit as Visit
 from .sampling import Posterior as Posterior
 from .sampling import posterior as posterior

@@ -24,7 +24,7 @@ CACHED_VALUES = 2**16
 
 
 class NoTransitError(InputError):
-    """Too few samples lie in transit to fit a planet."""
+    """The samples show no transit at the ephemeris."""
 
 
 @dataclass(frozen=True)

@@ -13,16 +13,12 @@ import numpy as np
 from exolab import FloatArray, InputError
 from exolab_search.photometry import Ephemeris
 from exolab_search.prior import Prior
-from exolab_transit import Moon, Planet
+from exolab_transit import Moon, Planet, from_parameters
 
 DIMENSIONS = 14
 RADIUS, DURATION, IMPACT, MIDTIME, PERIOD, Q1, Q2 = range(7)
 MOON_RADIUS, DISTANCE, PHASE, ORBITS, MASS, TILT, NODE = range(7, 14)
 PLANET, MOON = slice(0, 7), slice(7, 14)
-FIELDS = (
-    ("radius", "a", "b", "t0", "period", "q1", "q2"),
-    ("radius", "a", "phase", "period", "mass_ratio", "inclination", "node"),
-)
 ANGLES = [PHASE, NODE]
 NO_MOON = np.array([0.0, 1.0, 0.0, 1.0, 0.0, 0.0, 0.0])
 """The last seven model parameters of a planet alone."""
@@ -130,12 +126,7 @@ class Space:
         return rows
 
     def records(self, point: FloatArray) -> tuple[Planet, Moon]:
-        row = self.at_epoch(point[None])[0].tolist()
-        planet, moon = (
-            zip(FIELDS[0], row[PLANET], strict=True),
-            zip(FIELDS[1], row[MOON], strict=True),
-        )
-        return Planet(**dict(planet)), Moon(**dict(moon))
+        return from_parameters(self.at_epoch(point[None])[0])
 
 
 def folded(points: FloatArray) -> FloatArray:

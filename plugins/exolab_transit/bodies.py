@@ -40,6 +40,12 @@ class Planet:
         distance = self.a * (1 - self.ecc**2) / (1 + self.ecc * math.sin(self.omega))
         _require(self, "b", abs(self.b) <= distance, "within the planet's distance from the star")
 
+    @property
+    def limb_darkening(self) -> tuple[float, float]:
+        """u1 and u2."""
+        root = math.sqrt(self.q1)
+        return 2 * root * self.q2, root * (1 - 2 * self.q2)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Moon:

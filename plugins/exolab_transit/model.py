@@ -86,7 +86,10 @@ def sky_positions(time: ArrayLike, planet: Planet, moon: Moon | None = None) -> 
 
 
 def _describe(planet: Planet, moon: Moon | None) -> tuple[FloatArray, Shapes]:
-    moon = moon or NO_MOON
+    moon = NO_MOON if moon is None else moon
+    if not (isinstance(planet, Planet) and isinstance(moon, Moon)):
+        given = " and ".join(type(body).__name__ for body in (planet, moon))
+        raise InputError(f"The times come before a Planet and a Moon or None, not {given}.")
     shapes = (float(planet.ecc), float(planet.omega), float(moon.ecc), float(moon.omega))
     return np.array(circular_part(planet, moon), dtype=np.float64), shapes
 
@@ -107,6 +110,8 @@ def _checked(exposure: float) -> float:
 
 
 def _rows(parameters: ArrayLike) -> FloatArray:
+    if isinstance(parameters, Planet):
+        raise InputError("parameters are rows of numbers. to_parameters(planet, moon) makes one.")
     rows = np.ascontiguousarray(parameters, dtype=np.float64)
     if rows.ndim > 2 or rows.shape[-1] != len(PARAMETER_NAMES):
         raise InputError(f"parameters must have the shape (k, 14), not {rows.shape}.")

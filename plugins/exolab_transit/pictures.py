@@ -91,7 +91,8 @@ def plot(system: Observed, path: Path) -> None:
 def _draw_star(axes: Any, planet: Planet) -> None:
     x, y = np.meshgrid(*[np.linspace(-1, 1, 200)] * 2)
     depth = 1 - np.sqrt(np.maximum(1 - x**2 - y**2, 0))
-    darkening = np.sqrt(planet.q1) * (2 * planet.q2 * depth + (1 - 2 * planet.q2) * depth**2)
+    u1, u2 = planet.limb_darkening
+    darkening = u1 * depth + u2 * depth**2
     image = axes.imshow(darkening, extent=(-1, 1, -1, 1), cmap="YlOrBr", vmin=-0.1, vmax=1.4)
     image.set_clip_path(Circle((0, 0), 1, transform=axes.transData))
     axes.set(xlim=(-2.6, 2.6), ylim=(-1.25, 1.25))

@@ -11,7 +11,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from exolab import FloatArray
+from exolab import FloatArray, IntArray
 from exolab_transit.compiling import inline, jit, readable, writable
 from exolab_transit.lanes import (
     WIDTH,
@@ -28,7 +28,6 @@ from exolab_transit.threads import share_rows
 from exolab_transit.trigonometry import cosine
 
 Keys = NDArray[np.uint64]
-Integers = NDArray[np.int64]
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 _BATCH = 256
@@ -56,27 +55,27 @@ def _hash(key: Any, counter: Any) -> Any:
 _compiled_hash = inline(_hash)
 
 
-def keys_of(seed: int, indices: Integers, stream: Stream) -> Keys:
+def keys_of(seed: int, indices: IntArray, stream: Stream) -> Keys:
     root = _hash(
         _hash(np.array([seed], np.uint64), np.zeros(1, np.uint64)), np.array([stream], np.uint64)
     )
     return np.asarray(_hash(root, indices.astype(np.uint64)))
 
 
-def uniform(keys: Keys, counters: Integers) -> FloatArray:
+def uniform(keys: Keys, counters: IntArray) -> FloatArray:
     """(m, n) numbers from 0 up to 1, for (m,) keys and (n,) or (m, n) counters."""
     return np.asarray(
         (_hash(keys[:, None], counters.astype(np.uint64)) >> np.uint64(11)) * 2.0**-53
     )
 
 
-def add_normal(keys: Keys, counters: Integers, sigma: FloatArray, out: FloatArray) -> None:
+def add_normal(keys: Keys, counters: IntArray, sigma: FloatArray, out: FloatArray) -> None:
     """Add Gaussian noise of (m,) `sigma` to `out`, which has the shape (m, n)."""
     share_rows(lambda rows: _add_normal(keys[rows], counters, sigma[rows], out[rows]), len(keys))
 
 
 @jit(signature=(readable(1, numba.uint64), readable(1, numba.int64), readable(1), writable(2)))
-def _add_normal(keys: Keys, counters: Integers, sigma: FloatArray, out: FloatArray) -> None:
+def _add_normal(keys: Keys, counters: IntArray, sigma: FloatArray, out: FloatArray) -> None:
     """By the Box–Muller transform of a hash's two halves."""
     radial, angular = scratch(_BATCH), scratch(_BATCH)
     for row in range(len(keys)):

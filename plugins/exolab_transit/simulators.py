@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from exolab import Curves, FloatArray, InputError, Truth, Window
+from exolab import Curves, FloatArray, InputError, IntArray, Truth, Window
 from exolab_transit.bodies import PARAMETER_NAMES, transit_duration
 from exolab_transit.model import light_curves
 from exolab_transit.physical import MINUTES_PER_DAY, PhysicalPrior
@@ -18,7 +18,7 @@ from exolab_transit.priors import (
     Prior,
     RadiusSubsetsPrior,
 )
-from exolab_transit.randomness import Integers, Stream, add_normal, correlate, keys_of, uniform
+from exolab_transit.randomness import Stream, add_normal, correlate, keys_of, uniform
 
 PriorT = TypeVar("PriorT", bound=Prior)
 
@@ -29,7 +29,7 @@ _MOST_SAMPLES = 5_000_000
 _T0, _PERIOD = PARAMETER_NAMES.index("planet_t0"), PARAMETER_NAMES.index("planet_period")
 
 
-def _unit(seed: int, indices: Integers, stream: Stream, count: int) -> FloatArray:
+def _unit(seed: int, indices: IntArray, stream: Stream, count: int) -> FloatArray:
     return uniform(keys_of(seed, indices, stream), np.arange(count))
 
 
@@ -45,7 +45,7 @@ class _Simulator(abc.ABC, Generic[PriorT]):
     def __init__(self, prior: PriorT, window: Window, exposure: float) -> None:
         self.prior, self.window, self.exposure = prior, window, exposure
 
-    def simulate(self, seed: int, indices: Integers, *, windowed: bool) -> tuple[Curves, Truth]:
+    def simulate(self, seed: int, indices: IntArray, *, windowed: bool) -> tuple[Curves, Truth]:
         indices = np.asarray(indices, dtype=np.int64)
         samples = self.window.indices if windowed else np.arange(self.window.sample_count)
         # Of the curves 2j and 2j + 1, a coin picks the one with the moon.
@@ -71,18 +71,18 @@ class _Simulator(abc.ABC, Generic[PriorT]):
         parameters = {**dict(zip(PARAMETER_NAMES, values, strict=True)), "noise": noise, **flaws}
         return curves, Truth(has_moon=has_moon, parameters=parameters)
 
-    def _places(self, samples: Integers) -> tuple[Integers, Integers]:
+    def _places(self, samples: IntArray) -> tuple[IntArray, IntArray]:
         """Each sample's transit, and its distance in samples from that transit's centre."""
         side = self.window.centres[0]
         transit, place = np.divmod(samples, 2 * side + 1)
         return transit, place - side
 
     @abc.abstractmethod
-    def _times(self, planets: FloatArray, samples: Integers) -> FloatArray:
+    def _times(self, planets: FloatArray, samples: IntArray) -> FloatArray:
         """(n,) times for all curves, or (m, n)."""
 
     def _spoil(
-        self, seed: int, indices: Integers, planets: FloatArray, samples: Integers, flux: FloatArray
+        self, seed: int, indices: IntArray, planets: FloatArray, samples: IntArray, flux: FloatArray
     ) -> dict[str, FloatArray]:
         """Add any flaws beyond white noise to `flux`, and give their true parameters."""
         return {}
@@ -97,7 +97,7 @@ class _PaperSimulator(_Simulator[Prior]):
         super().__init__(options, window, exposure=0.0)
         self._fixed_planet = options.fixed_planet
 
-    def _times(self, planets: FloatArray, samples: Integers) -> FloatArray:
+    def _times(self, planets: FloatArray, samples: IntArray) -> FloatArray:
         transit, place = self._places(samples)
         period = self._fixed_planet.period if self._fixed_planet else planets[:, _PERIOD, None]
         return transit * period + place * self.window.cadence
@@ -140,7 +140,7 @@ class Physical(_Simulator[PhysicalPrior]):
             )
         super().__init__(options, window, exposure=cadence)
 
-    def _times(self, planets: FloatArray, samples: Integers) -> FloatArray:
+    def _times(self, planets: FloatArray, samples: IntArray) -> FloatArray:
         transit, place = self._places(samples)
         middles = planets[:, _T0, None] + planets[:, _PERIOD, None] * np.arange(self.prior.transits)
         time = np.rint(middles / self.window.cadence).take(transit, axis=1)
@@ -149,7 +149,7 @@ class Physical(_Simulator[PhysicalPrior]):
         return time
 
     def _spoil(
-        self, seed: int, indices: Integers, planets: FloatArray, samples: Integers, flux: FloatArray
+        self, seed: int, indices: IntArray, planets: FloatArray, samples: IntArray, flux: FloatArray
     ) -> dict[str, FloatArray]:
         _, for_red_noise, for_gaps = _unit(seed, indices, Stream.LEVELS, 3).T
         if self.prior.gaps:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from exolab import IntArray
 from exolab_transit import (
     EARTH_RADIUS,
     Moon,
@@ -15,15 +16,14 @@ from exolab_transit import (
     to_parameters,
 )
 from exolab_transit.physical import STAR_RADIUS_POWER
-from exolab_vet.baseline import Baseline, room
-from exolab_vet.lightcurve import IntArray
+from exolab_vet.spare import SpareSamples, room
 from exolab_vet.target import FEWEST_SPARE_WINDOWS, Target
 from exolab_vet.windows import Window
 
 
 @dataclass(frozen=True)
 class _Source:
-    baseline: Baseline
+    baseline: SpareSamples
     pattern: IntArray
     starts: IntArray
     room: int
@@ -36,7 +36,7 @@ class Injector:
     def __init__(self, target: Target) -> None:
         self._windows, ephemeris = target.windows, target.ephemeris
         baselines = {
-            index: Baseline.of(target.scaled(index)[is_spare], instrument.cadence)
+            index: SpareSamples.of(target.scaled(index)[is_spare], instrument.cadence)
             for index, instrument in enumerate(target.instruments)
             if (is_spare := target.spare(index)) is not None
         }

@@ -7,21 +7,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
 
 import numpy as np
-import pydantic
 
-import exolab
 from exolab import FloatArray, InputError
 from exolab_transit.physical import MINUTES_PER_DAY
-from exolab_vet.clocks import TimeSystem, converted, reconcile
+from exolab_vet.clocks import converted, reconcile
 from exolab_vet.levels import normalised
 from exolab_vet.lightcurve import LightCurve
+from exolab_vet.options import Files, KnownPlanet
 from exolab_vet.reading import read_light_curve
 from exolab_vet.stretches import Stretch
-
-T = TypeVar("T")
 
 OUTSIDE = 0.6
 """In durations from mid-transit."""
@@ -31,46 +27,6 @@ SAME_STAR = 30 / 3600
 FEWEST_SAMPLES = 5
 LONGEST_EXPOSURE = 1.1
 """In steps between samples."""
-
-
-class KnownPlanet(exolab.Options):
-    period: pydantic.PositiveFloat
-    """In days."""
-    epoch: float
-    """A mid-transit, as a full BJD or in the files' time system."""
-    duration_hours: pydantic.PositiveFloat
-    """From first to last contact."""
-
-    def phase(self, time: FloatArray, epoch: float) -> FloatArray:
-        """The durations to the nearest mid-transit."""
-        offsets = (time - epoch + self.period / 2) % self.period - self.period / 2
-        return np.asarray(np.abs(offsets) * 24 / self.duration_hours)
-
-
-class Files(exolab.Options):
-    """Each list beside `files` has one value for all files, or one for each."""
-
-    files: Annotated[list[exolab.InputFile], pydantic.Field(min_length=1, max_length=1000)]
-    time_system: list[TimeSystem] = pydantic.Field(default_factory=list)
-    """Of files that do not state theirs: bjd, bkjd, btjd, rjd, mjd, or the BJD of time 0."""
-    epoch_system: TimeSystem | None = None
-    """Of an epoch that is no full BJD, where the files do not settle it."""
-    instrument: list[str] = pydantic.Field(default_factory=list)
-    """Files of one name share their limb darkening. Unless given, the mission or the cadence."""
-    exposure_minutes: list[pydantic.PositiveFloat] = pydantic.Field(default_factory=list)
-    """Unless given, the step between samples."""
-    flux_unit: Literal["fraction", "percent", "ppt", "ppm"] | None = None
-    """Of flux that lies around 0."""
-    siblings: list[KnownPlanet] = pydantic.Field(default_factory=list)
-    """Planets whose transits are left out."""
-
-    def for_each_file(self, values: Sequence[T], option: str) -> list[T | None]:
-        if len(values) not in (0, 1, len(self.files)):
-            raise InputError(
-                f"{option} is given {len(values)} times for {len(self.files)} files. Give it once "
-                "for all or once for each."
-            )
-        return list(values) if len(values) > 1 else [next(iter(values), None)] * len(self.files)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from exolab import FloatArray, InputError, scatter
+from exolab import BoolArray, FloatArray, InputError, scatter
 from exolab_search import Photometry
-from exolab_vet.lightcurve import LONG_GAP, BoolArray, LightCurve
+from exolab_vet.lightcurve import LONG_GAP, LightCurve
 from exolab_vet.stretches import Stretch
 
 FLUX_UNITS = {"fraction": 1.0, "percent": 1e-2, "%": 1e-2, "ppt": 1e-3, "ppm": 1e-6}

@@ -6,12 +6,8 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from exolab import FloatArray, InputError
-
-BoolArray = NDArray[np.bool_]
-IntArray = NDArray[np.int64]
+from exolab import BoolArray, FloatArray, InputError, IntArray
 
 _KEPLER_BAD, _TESS_BAD = 1130799, 17087
 """The quality bits that lightkurve drops by default."""

@@ -7,10 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from exolab import FloatArray, InputError
-from exolab_search import Ephemeris, Prior
-from exolab_vet.instruments import Instrument, KnownPlanet
-from exolab_vet.target import NoTransitError, Target
-from exolab_vet.timing import FreeTimes, catalogue_planet
+from exolab_search import Ephemeris, NoTransitError, Prior
+from exolab_vet.free_times import FreeTimes, catalogue_planet
+from exolab_vet.instruments import Instrument
+from exolab_vet.options import KnownPlanet
+from exolab_vet.target import Target
 
 DETECTED = 50.0
 """The gain in χ² that makes a transit, besides 2 for each window's free time."""

@@ -3,8 +3,7 @@
 import numpy as np
 from scipy.ndimage import binary_propagation, median_filter
 
-from exolab import FloatArray
-from exolab_vet.lightcurve import BoolArray
+from exolab import BoolArray, FloatArray
 from exolab_vet.stretches import Stretch
 
 OUTLYING = 5.0

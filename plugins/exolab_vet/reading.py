@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from exolab import InputError
+from exolab import InputError, IntArray
 from exolab.tables import Table, read_table
 from exolab_vet.clocks import stated_zero
-from exolab_vet.lightcurve import IntArray, LightCurve
+from exolab_vet.lightcurve import LightCurve
 
 TIME_NAMES = (
     "time", "bjd", "bkjd", "btjd", "bjd_tdb", "time_bjd", "time_bkjd", "time_btjd", "jd", "hjd",

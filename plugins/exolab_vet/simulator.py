@@ -8,16 +8,16 @@ import numpy as np
 import pydantic
 
 import exolab
-from exolab import Curves, FloatArray, InputError, Truth
+from exolab import BoolArray, Curves, FloatArray, InputError, IntArray, Truth
 from exolab_transit import PhysicalPrior, Range
 from exolab_transit.physical import MINUTES_PER_DAY
 from exolab_transit.randomness import Stream, keys_of, uniform
 from exolab_transit.simulators import Physical
-from exolab_vet.baseline import Baseline
-from exolab_vet.instruments import OUTSIDE, Files, observe
-from exolab_vet.lightcurve import BoolArray, IntArray
+from exolab_vet.instruments import OUTSIDE, observe
 from exolab_vet.noise import spline_shapes
+from exolab_vet.options import Files
 from exolab_vet.outliers import find_outliers
+from exolab_vet.spare import SpareSamples
 
 SPLITS = {"training": (0.0, 0.6), "validation": (0.6, 0.75), "test": (0.75, 1.0)}
 """The part of the light curve, by its samples in order of time, that each split draws on."""
@@ -55,7 +55,7 @@ class Injected:
         self._sources = {}
         for split, (low, high) in SPLITS.items():
             part = stretch[int(low * len(stretch)) : int(high * len(stretch))]
-            baseline = Baseline.of(part, cadence)
+            baseline = SpareSamples.of(part, cadence)
             starts = baseline.starts(self._pattern, np.abs(self._pattern - side) < reach / 4)
             if not starts.size:
                 raise InputError(

@@ -6,9 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from exolab import FloatArray
+from exolab import BoolArray, FloatArray, IntArray
 from exolab_search import Photometry
-from exolab_vet.lightcurve import BoolArray, IntArray
 
 
 @dataclass(frozen=True)

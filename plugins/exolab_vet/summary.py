@@ -77,12 +77,12 @@ def transit_table(result: Result) -> Table:
     return ["number", "mid-time", "late (minutes)", "depth (ppm)", "share of Δχ²"], rows
 
 
-def next_transit(result: Result, now: datetime | None = None) -> str:
+def next_transit(result: Result) -> str:
     """After today if the time system is known, and else after the last one observed."""
     line, zero = result["ephemeris"], result["time_zero"]
     number = result["transits"][-1]["number"] + 1
     if zero is not None:
-        today = (now or datetime.now(UTC)).timestamp() / 86400 + UNIX_EPOCH - zero
+        today = datetime.now(UTC).timestamp() / 86400 + UNIX_EPOCH - zero
         number = int((today - line["epoch"]) // line["period"]) + 1
     time = line["epoch"] + number * line["period"]
     error = ", by the given period"

@@ -7,26 +7,21 @@ from typing import Self
 
 import numpy as np
 
-from exolab import FloatArray, InputError
-from exolab_search import Ephemeris, Prior
+from exolab import FloatArray
+from exolab_search import BINS_PER_DURATION, Ephemeris, NoTransitError, Prior
 from exolab_transit import Moon, Planet, light_curve
+from exolab_vet.free_times import FreeTimes
 from exolab_vet.instruments import FEWEST_SAMPLES, Instrument
 from exolab_vet.midtimes import refined
 from exolab_vet.noise import StarNoise, splines
 from exolab_vet.outliers import find_outliers
 from exolab_vet.stretches import Stretch
-from exolab_vet.timing import FreeTimes
 from exolab_vet.windows import Window
 
-BINS_PER_DURATION = 48
 FEWEST_SPARE_WINDOWS = 8
 """Photometry beside the transits with room for fewer windows is too little of a baseline."""
 DEPTH_SCATTER, DEPTH_SCATTER_ELSEWHERE = 0.005, 0.05
 """For stray light, within the main instrument and between instruments."""
-
-
-class NoTransitError(InputError):
-    """The ephemeris does not match the light curve."""
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,11 @@ import exolab
 from exolab_search import Prior
 from exolab_transit import Planet, light_curve
 from exolab_vet.figures import transits_figure
-from exolab_vet.instruments import Files, KnownPlanet, observe
+from exolab_vet.instruments import observe
 from exolab_vet.matching import matched
+from exolab_vet.options import Files, KnownPlanet
+from exolab_vet.posterior import store_posterior
 from exolab_vet.report import report
-from exolab_vet.sampling import store_posterior
 from exolab_vet.vetting import Effort, Vetting
 
 

@@ -10,9 +10,9 @@ import numpy as np
 from exolab import FloatArray
 from exolab_search import MOON_PARAMETERS, DeltaBic, JointSearch, Visit
 from exolab_vet.controls import FALSE_ALARMS, LEAST_EVIDENCE, Controls
+from exolab_vet.free_times import FreeTimes
 from exolab_vet.noise import splines
 from exolab_vet.target import Target
-from exolab_vet.timing import FreeTimes
 
 CANDIDATE, INCONCLUSIVE, NO_MOON = VERDICTS = ("candidate", "inconclusive", "no moon")
 UNREMARKABLE = 0.05

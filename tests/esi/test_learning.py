@@ -8,9 +8,9 @@ import pytest
 import exolab
 import exolab.testing
 from exolab_esi import read_catalogue
+from exolab_esi.evaluation import places_by_star
 from exolab_esi.features import study_rows
 from exolab_esi.inputs import Inputs
-from exolab_esi.learning import places_by_star
 from exolab_esi.plugin import exolab_components
 
 QUICK = {"name": "polynomial", "max_epochs": [4]}

@@ -141,6 +141,13 @@ def test_bad_data_is_named(changes, message):
         chi_squared(**{"time": TIME, "flux": FLUX, "error": ERROR, "parameters": ROWS, **changes})
 
 
+def test_arguments_in_the_wrong_place_are_named():
+    with pytest.raises(InputError, match="not Planet and float"):
+        light_curve(TIME, PLANET, 0.02)
+    with pytest.raises(InputError, match="to_parameters"):
+        chi_squared(TIME, FLUX, ERROR, PLANET)
+
+
 def test_bad_times_are_named():
     with pytest.raises(InputError, match="time holds NaN"):
         light_curve([np.nan], PLANET)

@@ -13,7 +13,8 @@ from astropy.utils.masked import Masked
 import exolab
 from exolab_vet import read_light_curve, vet
 from exolab_vet.api import settings_of
-from exolab_vet.instruments import Files, KnownPlanet, observe
+from exolab_vet.instruments import observe
+from exolab_vet.options import Files, KnownPlanet
 
 BKJD = 2454833
 

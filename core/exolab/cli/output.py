@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from exolab.console import as_text, print_json, print_table, results_only
+from exolab.console import as_text, print_json, print_table, printable, results_only
 from exolab.errors import ExolabError
 from exolab.records import tabulation
 from exolab.records.run import Run
@@ -106,3 +106,10 @@ def _fitting_columns(runs: Sequence[Run], sorted_by: str) -> list[str]:
         if name != sorted_by and sum(widths.values()) > shutil.get_terminal_size().columns:
             widths.pop(name, None)
     return list(widths)
+
+
+def announce(output: Path, run_ids: Sequence[int], as_json: bool) -> None:
+    if as_json:
+        print_json({"output": output, "runs": run_ids})
+    else:
+        print(printable(f"Wrote {len(run_ids)} run(s) to {output}."))

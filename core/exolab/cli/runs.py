@@ -7,7 +7,7 @@ import typer
 
 from exolab.atomic import replacing
 from exolab.cli import runs_edit, runs_move
-from exolab.cli.output import list_runs, show_run
+from exolab.cli.output import announce, list_runs, show_run
 from exolab.cli.selectors import (
     Columns,
     RunId,
@@ -146,4 +146,4 @@ def report(
     runs = chosen_runs(run_ids, where, sweep)
     with replacing(output) as draft:
         draft.write_text(make_report(runs, f"Sweep {sweep}" if sweep else "").html(), "utf-8")
-    runs_move.announce(output, [run.id for run in runs], as_json)
+    announce(output, [run.id for run in runs], as_json)

@@ -1,13 +1,13 @@
 """`exolab runs`: the commands that take data out of the database, or bring it in."""
 
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from exolab.atomic import replacing
+from exolab.cli.output import announce
 from exolab.cli.selectors import Columns, RunId, RunIds, Sweep, Where, field_list, selection
 from exolab.console import JsonFlag, print_json, print_table, printable, say, to_json
 from exolab.errors import InputError
@@ -20,13 +20,6 @@ from exolab.records.tabulation import as_table
 from exolab.spreadsheet import print_csv, write_csv
 
 app = typer.Typer()
-
-
-def announce(output: Path, run_ids: Sequence[int], as_json: bool) -> None:
-    if as_json:
-        print_json({"output": output, "runs": run_ids})
-    else:
-        print(printable(f"Wrote {len(run_ids)} run(s) to {output}."))
 
 
 @app.command()

@@ -145,8 +145,7 @@ class FreeTimes:
 
     def darkening(self, instrument: int) -> tuple[float, float]:
         """The u1 and u2 of one instrument."""
-        root = np.sqrt(self.planet.q1)
-        u = np.array([2 * root * self.planet.q2, root * (1 - 2 * self.planet.q2)])
+        u = np.array(self.planet.limb_darkening)
         changes = [
             visit.whitening(self._changes(index)[:, 1:].T)
             @ visit.whitening(visit.samples.flux - visit.model(self.planet))

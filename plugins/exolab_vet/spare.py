@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy import fft
 
-from exolab_vet.lightcurve import BoolArray, IntArray
+from exolab import BoolArray, IntArray
 from exolab_vet.stretches import Stretch
 
 LONGEST_GAP = 20_000
@@ -15,7 +15,7 @@ COVERED, CORE_COVERED = 0.85, 0.95
 
 
 @dataclass(frozen=True)
-class Baseline:
+class SpareSamples:
     """Samples on a grid of equal steps, so that any run of it can stand in for another."""
 
     stretch: Stretch

@@ -8,6 +8,6 @@ sweep:
   - {simulator: *sets, classifier: null, baseline: delta-bic}
 scales:
   laptop:
-    baseline_curves: 500
+    baseline_curves: 400
   paper:
     baseline_curves: 10000

@@ -4,7 +4,7 @@ scales:
   smoke:
     sweep: {train_curves: 64}
   laptop:
-    baseline_curves: 100
+    baseline_curves: 60
     sweep: {seed: 0}
   paper:
     train_curves: 126000

@@ -10,10 +10,12 @@ import numpy as np
 from exolab import Dataset, ExolabError, Logger, replacing
 from exolab_cnn.framework import keras
 from exolab_cnn.network import TrainingOptions
+from exolab_cnn.normalisation import measure_without_dropout
 from exolab_cnn.scaling import Scaling
 
 SAMPLES_PER_READ = 500_000
 STEPS_NOT_WORTH_TRACING = 8
+CURVES_TO_NORMALISE_BY = 512
 SLOW_DOWN_FACTOR = 0.1
 CONVERGED_WITHIN = 0.01
 
@@ -53,7 +55,10 @@ class Trainer:
         while len(self._history) < self._epochs and self._stale_epochs() < options.stop_after:
             self._set_learning_rate()
             start = len(self._history) * epoch_curves
-            trained = self._train(training, _shuffled(len(training), seed, start, epoch_curves))
+            rows = _shuffled(len(training), seed, start, epoch_curves)
+            trained = self._train(training, rows)
+            some = self._batches(training, rows[:CURVES_TO_NORMALISE_BY], options.batch_size)
+            measure_without_dropout(self._model, (inputs for inputs, _ in some))
             self._finish_epoch(trained | self._validate(validation))
         self._log.progress("Training", 1, 1)
         self._model.set_weights(self._best_weights)

@@ -12,7 +12,7 @@ DENSE_FEATURES = 2048
 LEAK = 0.02
 # The paper's noise has σ = 0.65, and Keras's has σ² = rate / (1 − rate).
 DROPOUT_RATE = 0.3
-BATCH_NORM = {"epsilon": 0.002, "momentum": 0.9}
+EPSILON = 0.002
 INITIAL = {"kernel_initializer": {"class_name": "RandomNormal", "config": {"stddev": 0.1}}}
 
 
@@ -26,7 +26,7 @@ class TvCnn(Network):
         x = inputs
         for channels, pooling in BLOCKS:
             x = layers.Conv1D(channels, 3, padding="same", **INITIAL)(x)
-            x = layers.BatchNormalization(**BATCH_NORM)(x)
+            x = layers.BatchNormalization(epsilon=EPSILON)(x)
             # The paper activates and then pools. This order gives the same for less work.
             x = layers.LeakyReLU(LEAK)(layers.MaxPooling1D(pooling)(x))
             x = layers.GaussianDropout(DROPOUT_RATE)(x)

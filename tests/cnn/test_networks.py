@@ -48,11 +48,12 @@ def test_every_network_trains_saves_and_loads_at_full_length(name, convolutions,
         file.unlink()
 
 
-def test_a_bounded_loss_does_not_collapse_to_one_answer(tmp_path):
+def test_a_bounded_loss_learns_and_scores_as_well_as_it_trained(tmp_path):
     network = exolab.build("classifier", "tv-cnn", loss="mean-squared-error", epochs=1)
     log = MemoryLogger(tmp_path)
-    network.fit(*sets(exolab.build("simulator", "paper-1"), (1280, 200)), seed=0, log=log)
-    assert log.metrics["validation_accuracy"][-1] > 0.7
+    simulator = exolab.build("simulator", "paper-3", noise=75)
+    network.fit(*sets(simulator, (1920, 200)), seed=0, log=log)
+    assert log.metrics["validation_accuracy"][-1] > 0.95
 
 
 class Interrupting(MemoryLogger):

@@ -27,6 +27,11 @@ def test_rivals_get_equal_budgets_and_the_same_test_curves(scale, seeds, windowe
     assert configs[0]["windowed"] is windowed
 
 
+def test_the_limit_is_measured_on_all_test_curves():
+    limits = [c for c in plans("paper", "laptop") if (c["baseline"] or {}).get("name") == "ideal"]
+    assert {one["baseline_curves"] for one in limits} == {10_000}
+
+
 def test_the_whole_paper_at_the_smoke_scale(database, browser):
     parts = cli("paper", "--scale", "smoke", "--json").json["parts"]
     assert len(parts) == 10

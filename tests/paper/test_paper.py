@@ -28,7 +28,7 @@ def test_rivals_get_equal_budgets_and_the_same_test_curves(scale, seeds, windowe
 
 
 def test_the_limit_is_measured_on_all_test_curves():
-    limits = [c for c in plans("paper", "laptop") if (c["baseline"] or {}).get("name") == "ideal"]
+    limits = [c for c in plans("paper", "laptop") if "ideal" in str(c.get("baseline"))]
     assert {one["baseline_curves"] for one in limits} == {10_000}
 
 

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import numpy as np
@@ -71,6 +72,27 @@ def test_every_default_is_filled_in_and_the_config_is_an_experiment_itself():
 def test_the_order_of_overrides_does_not_matter():
     config = config_of("classify", "classifier.sharpness=2", "classifier=dip")
     assert config["classifier"] == {"name": "dip", "sharpness": 2.0}
+
+
+def test_keys_and_names_in_another_letter_case():
+    text = "Extends: Quickstart\nSEED: 3\nClassifier: {Loss: {Name: Hinge}}\nBaseline: BOXCAR\n"
+    Path("loud.yaml").write_text(text)
+    Path("plain.yaml").write_text(text.lower())
+    assert config_of("loud.yaml", "classifier=TV-CNN", "task=Classify") == config_of("plain.yaml")
+    assert config_of("probe", "extra={A: 1, a: 2}")["extra"] == {"A": 1, "a": 2}
+    assert exolab.build("regressor", "polynomial", scaling="LOG").options.scaling == "log"
+    with pytest.raises(exolab.InputError, match="'SEED' and 'seed' are one key"):
+        config_of("loud.yaml", "seed=4")
+
+
+def test_a_title_above_the_yaml_is_named():
+    Path("titled.yaml").write_text("My experiment\ntask: probe\n")
+    with pytest.raises(exolab.InputError, match="A title needs a #"):
+        config_of("titled.yaml")
+
+
+def test_output_survives_a_terminal_without_unicode():
+    assert "\\u0394BIC" in cli("experiments", env=os.environ | {"PYTHONIOENCODING": "ascii"}).out
 
 
 def test_options_of_a_default_component_need_no_name():

@@ -1,6 +1,7 @@
 """The `exolab` program. A command's module is imported only when that command is called."""
 
 import gc
+import io
 import pkgutil
 import sys
 from typing import Annotated, Any
@@ -88,6 +89,8 @@ def _options(
 def main() -> None:
     # A framework's import makes a million lasting objects, which the collector would keep visiting.
     gc.set_threshold(50_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="exolab")
     except Exception as error:

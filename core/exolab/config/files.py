@@ -7,6 +7,7 @@ from typing import Any
 
 from exolab.config.experiment import Experiment, as_grid, as_list
 from exolab.config.overrides import apply_overrides
+from exolab.config.spelling import respelled, with_known_keys
 from exolab.config.yaml_text import MAX_CHARACTERS, parse_yaml
 from exolab.errors import InputError
 from exolab.registry import registry
@@ -35,8 +36,10 @@ class _Reader:
         content = copy.deepcopy(_parsed(text, str(path)))
         if not isinstance(content, dict):
             raise InputError(f"{path} should hold keys and values, such as `task: classify`.")
+        content = with_known_keys(content, FILE_KEYS)
         own = {key: content.pop(key, None) for key in FILE_KEYS}
         base = self.read(str(own["extends"]), path.parent) if own["extends"] else None
+        content = with_known_keys(content, base.settings if base else ())
         sweep = as_list(own["sweep"] or [])
         parts = [self.read(item, path.parent) for item in sweep if isinstance(item, str)]
         grids = [as_grid(item) for item in sweep if not isinstance(item, str)]
@@ -62,7 +65,8 @@ def _locate(name_or_file: str | Path, folder: Path) -> Path:
     given = Path(name_or_file).expanduser()
     is_name = str(name_or_file) in registry().names("experiment")
     if is_name or not (given.suffix or len(given.parts) > 1 or (folder / given).is_file()):
-        installed: Path = registry().find("experiment", str(name_or_file))[1]
+        name = respelled(str(name_or_file), registry().names("experiment"))
+        installed: Path = registry().find("experiment", name)[1]
         return installed
     return (folder / given).absolute()
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from exolab.config.spelling import respelled
 from exolab.config.yaml_text import MAX_DEPTH, parse_yaml
 from exolab.errors import InputError
 
@@ -82,11 +83,11 @@ def _assign(current: Any, path: list[str], value: Any) -> Any:
 def _merge(current: Any, value: Any) -> Any:
     """Options add to those that are there, unless the value chooses another component."""
     name = _as_mapping(current).get("name")
-    if isinstance(value, str) and value == name:
+    if isinstance(value, str) and respelled(value, [name]) == name:
         return current
     if not isinstance(value, Mapping):
         return value
-    group = _as_mapping(current) if value.get("name", name) == name else {}
+    group = _as_mapping(current) if respelled(value.get("name", name), [name]) == name else {}
     return {**group, **{key: _merge(group.get(key), item) for key, item in value.items()}}
 
 

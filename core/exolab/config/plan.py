@@ -12,6 +12,7 @@ import pydantic
 
 from exolab.config.files import FILE_KEYS
 from exolab.config.options import Choice, Options, OptionsError, options_of, validate
+from exolab.config.spelling import respelled, with_known_keys
 from exolab.errors import InputError, suggestion
 from exolab.interfaces import Task
 from exolab.registry import registry
@@ -62,17 +63,18 @@ class Plan:
 
 
 def make_plan(experiment: str, settings: Mapping[str, Any]) -> Plan:
-    given = dict(settings)
+    given = with_known_keys(settings, _RunOptions.model_fields)
     if "task" not in given:
         raise InputError(
             f"'{experiment}' needs a `task`. {suggestion('', registry().names('task'))}"
         )
     run = validate(_RunOptions, {k: given.pop(k) for k in _RunOptions.model_fields if k in given})
+    task = respelled(run.task, registry().names("task"))
     try:
-        options = validate(options_of("task", run.task), given)
+        options = validate(options_of("task", task), given)
     except OptionsError as error:
-        raise _with_better_guesses(error, run.task, given) from None
-    plan = Plan(experiment, run.seed, Choice("task", run.task, options))
+        raise _with_better_guesses(error, task, given) from None
+    plan = Plan(experiment, run.seed, Choice("task", task, options))
     if len(str(plan.config)) > MAX_CONFIG_CHARACTERS:
         raise InputError(f"The config exceeds the limit of {MAX_CONFIG_CHARACTERS:,} characters.")
     return plan

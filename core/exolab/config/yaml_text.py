@@ -28,6 +28,8 @@ def parse_yaml(text: str, origin: str) -> Any:
         problem = getattr(error, "problem", None) or error
         # The parser quotes both values of a repeated key, and one may be a password.
         problem = str(problem).partition(" with value ")[0]
+        if problem.startswith("mapping values"):
+            problem += ". A title needs a # before it, and text with a colon needs quotes."
         raise InputError(f"{origin}{where} is not valid YAML: {problem}") from None
 
 

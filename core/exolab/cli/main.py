@@ -1,5 +1,6 @@
 """The `exolab` program. A command's module is imported only when that command is called."""
 
+import atexit
 import gc
 import io
 import pkgutil
@@ -89,6 +90,7 @@ def _options(
 def main() -> None:
     # A framework's import makes a million lasting objects, which the collector would keep visiting.
     gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -1,6 +1,6 @@
 """Time and peak memory of each feature, by the command line and by Python, at two sizes.
 
-python benchmarks/features.py [FEATURE…] [--peers]
+python benchmarks/features.py [FEATURE…] [--peers] [--mlflow PYTHON_THAT_HAS_MLFLOW]
 
 The command's time is that of its whole process. Python's is that of the call alone, after one at
 the small size. `--peers` adds Pandora and MLflow, which must be installed.
@@ -60,6 +60,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("features", nargs="*", help=", ".join(FEATURES))
     parser.add_argument("--peers", action="store_true")
+    parser.add_argument("--mlflow", default=sys.executable)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
@@ -74,8 +75,10 @@ def main():
         finally:
             PrivateServer().stop()
     print(f"Load average: {os.getloadavg()[0]:.1f}", flush=True)
-    for peer in ("transit_speed.py", "registry.py") * arguments.peers:
-        subprocess.run([sys.executable, HERE / peer], check=True, cwd=HERE)
+    if arguments.peers:
+        registry = ["registry.py", "--mlflow", arguments.mlflow, "--runs", "1000"]
+        for peer in (["transit_speed.py"], registry):
+            subprocess.run([sys.executable, *peer], check=True, cwd=HERE)
 
 
 if __name__ == "__main__":

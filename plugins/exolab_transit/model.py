@@ -19,8 +19,8 @@ def light_curve(
 
     With an `exposure` in days, each value is the mean over that span around its time.
     """
-    times = np.asarray(time, dtype=np.float64)
     row, shapes = _describe(planet, moon)
+    times = np.asarray(time, dtype=np.float64)
     flux = np.empty((1, times.size))
     _fill_flux(times.ravel()[None], row[None], shapes, _checked(exposure), flux)
     return flux.reshape(times.shape)
@@ -86,10 +86,10 @@ def sky_positions(time: ArrayLike, planet: Planet, moon: Moon | None = None) -> 
 
 
 def _describe(planet: Planet, moon: Moon | None) -> tuple[FloatArray, Shapes]:
-    moon = NO_MOON if moon is None else moon
-    if not (isinstance(planet, Planet) and isinstance(moon, Moon)):
+    if not (isinstance(planet, Planet) and (moon is None or isinstance(moon, Moon))):
         given = " and ".join(type(body).__name__ for body in (planet, moon))
         raise InputError(f"The times come before a Planet and a Moon or None, not {given}.")
+    moon = moon or NO_MOON
     shapes = (float(planet.ecc), float(planet.omega), float(moon.ecc), float(moon.omega))
     return np.array(circular_part(planet, moon), dtype=np.float64), shapes
 
@@ -110,9 +110,10 @@ def _checked(exposure: float) -> float:
 
 
 def _rows(parameters: ArrayLike) -> FloatArray:
-    if isinstance(parameters, Planet):
-        raise InputError("parameters are rows of numbers. to_parameters(planet, moon) makes one.")
-    rows = np.ascontiguousarray(parameters, dtype=np.float64)
+    try:
+        rows = np.ascontiguousarray(parameters, dtype=np.float64)
+    except TypeError:
+        raise InputError("parameters are rows of numbers, as to_parameters gives them.") from None
     if rows.ndim > 2 or rows.shape[-1] != len(PARAMETER_NAMES):
         raise InputError(f"parameters must have the shape (k, 14), not {rows.shape}.")
     return rows if rows.ndim == 2 else rows[None]

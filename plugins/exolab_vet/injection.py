@@ -23,7 +23,7 @@ from exolab_vet.windows import Window
 
 @dataclass(frozen=True)
 class _Source:
-    baseline: SpareSamples
+    spare: SpareSamples
     pattern: IntArray
     starts: IntArray
     room: int
@@ -35,19 +35,19 @@ class Injector:
 
     def __init__(self, target: Target) -> None:
         self._windows, ephemeris = target.windows, target.ephemeris
-        baselines = {
+        spares = {
             index: SpareSamples.of(target.scaled(index)[is_spare], instrument.cadence)
             for index, instrument in enumerate(target.instruments)
             if (is_spare := target.spare(index)) is not None
         }
         self._sources: dict[int, _Source] = {}
         for index, window in enumerate(self._windows):
-            if baseline := baselines.get(window.instrument):
+            if spare := spares.get(window.instrument):
                 offsets = ephemeris.locate(window.stretch.samples.time)[1]
-                pattern = baseline.pattern(window.stretch)
-                starts = baseline.starts(pattern, np.abs(offsets) < ephemeris.duration / 2)
+                pattern = spare.pattern(window.stretch)
+                starts = spare.starts(pattern, np.abs(offsets) < ephemeris.duration / 2)
                 if (count := room(starts, pattern[-1] + 1)) >= FEWEST_SPARE_WINDOWS:
-                    self._sources[index] = _Source(baseline, pattern, starts, count)
+                    self._sources[index] = _Source(spare, pattern, starts, count)
 
     @property
     def simulated(self) -> set[int]:
@@ -80,8 +80,8 @@ class Injector:
 
 
 def _borrowed(window: Window, source: _Source, random: np.random.Generator) -> Window:
-    rows = source.baseline.borrow(random.choice(source.starts), source.pattern)
-    own, lent = window.stretch[rows >= 0], source.baseline.stretch[rows[rows >= 0]]
+    rows = source.spare.borrow(random.choice(source.starts), source.pattern)
+    own, lent = window.stretch[rows >= 0], source.spare.stretch[rows[rows >= 0]]
     stretch = replace(lent.changed(time=own.samples.time), segments=lent.segments + own.segments)
     return replace(window, stretch=stretch, correlations=window.correlations[rows >= 0])
 

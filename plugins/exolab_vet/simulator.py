@@ -55,14 +55,14 @@ class Injected:
         self._sources = {}
         for split, (low, high) in SPLITS.items():
             part = stretch[int(low * len(stretch)) : int(high * len(stretch))]
-            baseline = SpareSamples.of(part, cadence)
-            starts = baseline.starts(self._pattern, np.abs(self._pattern - side) < reach / 4)
+            spare = SpareSamples.of(part, cadence)
+            starts = spare.starts(self._pattern, np.abs(self._pattern - side) < reach / 4)
             if not starts.size:
                 raise InputError(
                     f"The {split} part of the files has no {2 * side * cadence:.1f} days with few "
                     "gaps. Give more files, or lower systems.baseline or systems.period."
                 )
-            self._sources[split] = baseline, starts
+            self._sources[split] = spare, starts
 
     @staticmethod
     def example_options(folder: Path) -> dict[str, Any]:
@@ -91,10 +91,10 @@ class Injected:
         luck = uniform(keys_of(seed, indices, Stream.GAPS), np.arange(len(self.window.centres)))
         flux, error = np.empty((2, *luck.shape, self._pattern.size))
         seen, splits = np.empty(flux.shape, bool), [exolab.split_of(i) for i in indices.tolist()]
-        for split, (baseline, starts) in self._sources.items():
+        for split, (spare, starts) in self._sources.items():
             own = np.array([one == split for one in splits], bool)
-            samples = baseline.stretch.samples
-            rows = baseline.borrow(starts[(luck[own] * starts.size).astype(int)], self._pattern)
+            samples = spare.stretch.samples
+            rows = spare.borrow(starts[(luck[own] * starts.size).astype(int)], self._pattern)
             flux[own], error[own], seen[own] = samples.flux[rows], samples.error[rows], rows >= 0
         return flux, error, seen
 

@@ -74,15 +74,35 @@ def test_the_order_of_overrides_does_not_matter():
     assert config["classifier"] == {"name": "dip", "sharpness": 2.0}
 
 
-def test_keys_and_names_in_another_letter_case():
-    text = "Extends: Quickstart\nSEED: 3\nClassifier: {Loss: {Name: Hinge}}\nBaseline: BOXCAR\n"
-    Path("loud.yaml").write_text(text)
-    Path("plain.yaml").write_text(text.lower())
-    assert config_of("loud.yaml", "classifier=TV-CNN", "task=Classify") == config_of("plain.yaml")
-    assert config_of("probe", "extra={A: 1, a: 2}")["extra"] == {"A": 1, "a": 2}
+@pytest.mark.parametrize(
+    ("text", "grid"),
+    [
+        ("Extends: Quickstart\nSEED: 3\nClassifier: {Epochs: 1, Loss: {Name: Hinge}}", []),
+        ("Extends: Quickstart\nClassifier: {Epochs: 1}", ["classifier=TV-CNN", "Task=Classify"]),
+        (
+            "Extends: Quickstart\nSimulator: {Name: Paper-1, Noise: 9}",
+            ["Simulator=Paper-1,Physical"],
+        ),
+        ("Extends: Table-4\nScales: {Laptop: {Train_Curves: 640, Sweep: {Seed: 7}}}", []),
+        ("Extends: Table-4\nScale: PAPER", ["Scale=Smoke", "Classifier.Loss=KL"]),
+    ],
+)
+def test_keys_and_names_in_another_letter_case(text, grid):
+    def configs(text, grid):
+        Path("mine.yaml").write_text(text)
+        points = find_experiment("mine.yaml").expand(parse_grid(grid))
+        return [make_plan("mine", point).config for _, point in points]
+
+    assert configs(text, grid) == configs(text.lower(), map(str.lower, grid))
+
+
+def test_the_case_of_values_and_of_own_mappings_counts():
+    Path("mine.yaml").write_text("extends: probe\nlabel: a\nextra: {Name: 1, name: 2}")
+    config = config_of("mine.yaml", "label=A", "extra.Big=3")
+    assert (config["label"], config["extra"]) == ("A", {"Name": 1, "name": 2, "Big": 3})
     assert exolab.build("regressor", "polynomial", scaling="LOG").options.scaling == "log"
     with pytest.raises(exolab.InputError, match="'SEED' and 'seed' are one key"):
-        config_of("loud.yaml", "seed=4")
+        config_of("probe", "SEED=3", "seed=4")
 
 
 def test_a_title_above_the_yaml_is_named():

@@ -145,7 +145,9 @@ def test_arguments_in_the_wrong_place_are_named():
     with pytest.raises(InputError, match="not Planet and float"):
         light_curve(TIME, PLANET, 0.02)
     with pytest.raises(InputError, match="to_parameters"):
-        chi_squared(TIME, FLUX, ERROR, PLANET)
+        chi_squared(TIME, FLUX, ERROR, [PLANET])
+    with pytest.raises(InputError, match="times come before"):
+        light_curve(PLANET, TIME)
 
 
 def test_bad_times_are_named():

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from exolab.config.overrides import MAX_SWEEP_RUNS, alternatives, apply_overrides
+from exolab.config.spelling import lowered, respelled
 from exolab.errors import InputError, suggestion
 
 Grid = Mapping[str, Sequence[Any]]
@@ -53,7 +54,7 @@ class Experiment:
     def _blocks(self, grid: Grid) -> Iterator[tuple["Experiment", Settings, Grid]]:
         for part in self.parts:
             yield from part._blocks(grid)
-        settings, given = dict(self.settings), dict(grid)
+        settings, given = dict(self.settings), lowered(grid)
         names = given.pop("scale", [settings.get("scale")]) if self.scales else [None]
         if self.scales:
             settings.pop("scale", None)
@@ -63,9 +64,10 @@ class Experiment:
             yield self, apply_overrides(settings, scale), scaled_grid
 
     def _scale(self, name: Any) -> Settings:
-        if self.scales and str(name) not in self.scales:
-            raise InputError(f"scale: '{name}' is unknown. {suggestion(str(name), self.scales)}")
-        return self.scales.get(str(name), {})
+        name = respelled(str(name), self.scales)
+        if self.scales and name not in self.scales:
+            raise InputError(f"scale: '{name}' is unknown. {suggestion(name, self.scales)}")
+        return self.scales.get(name, {})
 
 
 def as_grid(spelled: Any) -> Grid:
@@ -74,7 +76,7 @@ def as_grid(spelled: Any) -> Grid:
         raise InputError("A sweep maps keys to lists, such as `seed: [0, 1, 2]`.")
     grid = {
         key: alternatives(key, values) if isinstance(values, str) else as_list(values)
-        for key, values in spelled.items()
+        for key, values in lowered(spelled).items()
     }
     if empty := [key for key, values in grid.items() if not values]:
         raise InputError(f"{empty[0]}: a sweep needs at least one value.")

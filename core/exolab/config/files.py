@@ -7,7 +7,7 @@ from typing import Any
 
 from exolab.config.experiment import Experiment, as_grid, as_list
 from exolab.config.overrides import apply_overrides
-from exolab.config.spelling import respelled, with_known_keys
+from exolab.config.spelling import lowered, respelled
 from exolab.config.yaml_text import MAX_CHARACTERS, parse_yaml
 from exolab.errors import InputError
 from exolab.registry import registry
@@ -36,10 +36,9 @@ class _Reader:
         content = copy.deepcopy(_parsed(text, str(path)))
         if not isinstance(content, dict):
             raise InputError(f"{path} should hold keys and values, such as `task: classify`.")
-        content = with_known_keys(content, FILE_KEYS)
+        content = lowered(content)
         own = {key: content.pop(key, None) for key in FILE_KEYS}
         base = self.read(str(own["extends"]), path.parent) if own["extends"] else None
-        content = with_known_keys(content, base.settings if base else ())
         sweep = as_list(own["sweep"] or [])
         parts = [self.read(item, path.parent) for item in sweep if isinstance(item, str)]
         grids = [as_grid(item) for item in sweep if not isinstance(item, str)]
@@ -87,4 +86,8 @@ _parsed = functools.lru_cache(maxsize=32)(parse_yaml)
 def _scales(path: Path, inherited: dict[str, Any], own: Any) -> dict[str, Any]:
     if not (isinstance(own, dict) and all(isinstance(scale, dict) for scale in own.values())):
         raise InputError(f"{path}: `scales` maps names to settings, such as `small: {{seed: 1}}`.")
-    return apply_overrides(inherited, own)
+    scales = {name: lowered(scale) for name, scale in own.items()}
+    for scale in scales.values():
+        if isinstance(scale.get("sweep"), dict):
+            scale["sweep"] = lowered(scale["sweep"])
+    return apply_overrides(inherited, scales)

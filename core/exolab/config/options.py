@@ -7,7 +7,7 @@ from typing import Annotated, Any, Generic, Literal, TypeVar, cast, get_args, ge
 import pydantic
 from pydantic_core import ErrorDetails, core_schema
 
-from exolab.config.spelling import respelled, with_known_keys
+from exolab.config.spelling import respelled, with_keys
 from exolab.errors import InputError, suggestion
 from exolab.redaction import is_secret_name
 from exolab.registry import registry
@@ -30,7 +30,9 @@ class Options(pydantic.BaseModel):
     @pydantic.model_validator(mode="before")
     @classmethod
     def _in_any_case(cls, given: Any) -> Any:
-        return with_known_keys(given, cls.model_fields) if isinstance(given, Mapping) else given
+        if not isinstance(given, Mapping) or given.keys() <= cls.model_fields.keys():
+            return given
+        return with_keys(given, lambda key: respelled(key, cls.model_fields))
 
     @pydantic.field_validator("*", mode="before")
     @classmethod
@@ -40,7 +42,7 @@ class Options(pydantic.BaseModel):
         if isinstance(value, bool) and bool not in kinds and (int in kinds or float in kinds):
             raise ValueError(f"should be a number, not {str(value).lower()}")
         if Choice in kinds and isinstance(value, Mapping) and isinstance(field.default, str):
-            return {"name": field.default, **with_known_keys(value, ["name"])}
+            return {"name": field.default, **value}
         if isinstance(value, str) and str not in kinds:
             return respelled(value, kinds)
         return value
@@ -98,11 +100,7 @@ class Choice(Generic[T]):
         """Validate a name, or a mapping of `name` and options."""
         if isinstance(spelled, Choice):
             return spelled
-        given = (
-            with_known_keys(spelled, ["name"])
-            if isinstance(spelled, Mapping)
-            else {"name": spelled}
-        )
+        given = dict(spelled) if isinstance(spelled, Mapping) else {"name": spelled}
         name = given.pop("name", None)
         if not isinstance(name, str):
             example = suggestion("", registry().names(kind))

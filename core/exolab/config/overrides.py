@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from exolab.config.spelling import respelled
+from exolab.config.spelling import lowered, respelled
 from exolab.config.yaml_text import MAX_DEPTH, parse_yaml
 from exolab.errors import InputError
 
@@ -67,7 +67,7 @@ def apply_overrides(config: Mapping[str, Any], overrides: Mapping[str, Any]) -> 
 
     Short keys go first, so `classifier.epochs=3 classifier=tv-cnn` keeps the epochs.
     """
-    merged = dict(config)
+    merged, overrides = dict(config), lowered(overrides)
     for key in sorted(overrides, key=lambda key: str(key).count(".")):
         merged = _assign(merged, str(key).split("."), overrides[key])
     return merged
@@ -83,7 +83,7 @@ def _assign(current: Any, path: list[str], value: Any) -> Any:
 def _merge(current: Any, value: Any) -> Any:
     """Options add to those that are there, unless the value chooses another component."""
     name = _as_mapping(current).get("name")
-    if isinstance(value, str) and respelled(value, [name]) == name:
+    if isinstance(current, Mapping) and isinstance(value, str) and respelled(value, [name]) == name:
         return current
     if not isinstance(value, Mapping):
         return value

@@ -12,7 +12,7 @@ import pydantic
 
 from exolab.config.files import FILE_KEYS
 from exolab.config.options import Choice, Options, OptionsError, options_of, validate
-from exolab.config.spelling import respelled, with_known_keys
+from exolab.config.spelling import respelled
 from exolab.errors import InputError, suggestion
 from exolab.interfaces import Task
 from exolab.registry import registry
@@ -63,7 +63,7 @@ class Plan:
 
 
 def make_plan(experiment: str, settings: Mapping[str, Any]) -> Plan:
-    given = with_known_keys(settings, _RunOptions.model_fields)
+    given = dict(settings)
     if "task" not in given:
         raise InputError(
             f"'{experiment}' needs a `task`. {suggestion('', registry().names('task'))}"

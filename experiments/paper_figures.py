@@ -103,14 +103,14 @@ def figure_7(page: Page, runs: Sequence[Run], limit: Sequence[Run]) -> None:
                     levels, [found[noise == level].mean() for level in levels], **_style(name)
                 )
             axes.set(title=title, xlabel="noise (ppm)")
-        panels[1].plot(
+        marks = panels[1].plot(
             *zip(*published.FIGURE_7.items(), strict=True),
             "x",
             c=plots.RED,
             label="the paper's text",
         )
         panels[0].set_ylabel("sensitivity (%)")
-        figure.legend(*panels[1].get_legend_handles_labels(), loc="outside upper center", ncols=4)
+        figure.legend(handles=[*panels[0].lines, *marks], loc="outside upper center", ncols=5)
         page.image(
             plots.png(figure), "Sensitivity to an Earth-sized moon, each at its own threshold."
         )

@@ -2,7 +2,7 @@ description: "The paper's Figure 6: performance by the size of the training set.
 extends: paper-setup
 sweep:
   - {}
-  - {classifier: null, baseline: ideal}
+  - {classifier: null, baseline: ideal, baseline_curves: null}
 scales:
   smoke:
     sweep: {train_curves: [32, 64]}

@@ -11,11 +11,11 @@ from exolab.console import JsonFlag, print_json, results_only
 from exolab.pages import Page
 
 from .paper_figures import FIGURES
-from .paper_results import LIMIT, above_the_limit, method
+from .paper_results import LIMIT, above_the_limit, budgets, method
 from .paper_tables import TABLES
 
 SECTIONS = TABLES | FIGURES
-_SET_1_LIMIT = {"classifier": None, "baseline": LIMIT}
+_SET_1_LIMIT = {"classifier": None, "baseline": LIMIT, "baseline_curves": None}
 
 
 def paper(
@@ -44,6 +44,8 @@ def paper(
             for part in parts or ["paper"]:
                 exolab.sweep(part, grid, name=f"{part}-{scale}", jobs=jobs, scheduler=scheduler)
         page, counts = report(parts or list(SECTIONS), scale)
+        if report_only and not any(count["completed"] for count in counts.values()):
+            raise exolab.InputError(f"No such run is stored at the {scale} scale. See --scale.")
         draft.write_text(page.html(), encoding="utf-8")
     if as_json:
         print_json({"output": output, "parts": counts})
@@ -59,8 +61,10 @@ def report(parts: Sequence[str], scale: str) -> tuple[Page, dict[str, dict[str, 
     page.paragraph(
         "Alshehhi, Rodenbeck, Gizon & Sreenivasan 2020, A&A 640, A41. Rates are in per cent, as "
         "the mean ± the standard deviation between seeds. The limit is the optimal detector on the "
-        "same test curves: no method can beat it but by chance."
+        "same test curves: no method can beat its accuracy but by chance."
     )
+    if scale == "smoke":
+        page.paragraph("This scale only shows that everything runs. Its numbers mean nothing.")
     limit, _ = exolab.find_sweep("paper-setup", {"scale": scale} | _SET_1_LIMIT)
     counts = {}
     for part in parts:
@@ -73,6 +77,8 @@ def report(parts: Sequence[str], scale: str) -> tuple[Page, dict[str, dict[str, 
         scored = [run for run in runs if "accuracy" in run.result]
         for run in above_the_limit(scored, [*limit, *(r for r in scored if method(r) == LIMIT)]):
             page.paragraph(f"Run {run.id} lies above the limit, so its labels have leaked.")
+        if scored:
+            page.paragraph(budgets(scored))
         if runs:
             write(page, runs, limit)
     return page, counts

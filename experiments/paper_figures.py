@@ -13,7 +13,9 @@ from .example_transits import FIGURE
 from .paper_results import (
     LIMIT,
     RATES,
+    epochs_to_converge,
     grouped,
+    label,
     method,
     percent,
     spread,
@@ -26,7 +28,7 @@ _COLOURS = {"tv-cnn": plots.BLUE, "moonnet": plots.GREEN, "delta-bic": plots.ORA
 
 def _style(name: str) -> dict[str, Any]:
     if name == LIMIT:
-        return {"c": plots.BLACK, "ls": "--", "lw": 1, "label": "the limit"}
+        return {"c": plots.BLACK, "ls": "--", "lw": 1, "label": label(name)}
     return {"c": _COLOURS.get(name), "marker": "o", "ms": 3, "label": name}
 
 
@@ -57,7 +59,7 @@ def figure_6(page: Page, runs: Sequence[Run], limit: Sequence[Run]) -> None:
 def _rates_against(
     page: Page,
     runs: Sequence[Run],
-    label: str,
+    axis: str,
     position: Callable[[Run], float],
     paper: Mapping[Any, int],
 ) -> None:
@@ -68,13 +70,13 @@ def _rates_against(
             for name, points in lines.items():
                 means = [np.mean(percent(points[x], rate)) for x in sorted(points)]
                 axes.plot(sorted(points), means, **_style(name))
-            axes.set(title=f"{rate} (%)", xlabel=label)
+            axes.set(title=f"{rate} (%)", xlabel=axis)
         if paper:
             panels[-1].plot(
                 list(paper), list(paper.values()), "x", c=plots.RED, label="the paper's text"
             )
         figure.legend(*panels[-1].get_legend_handles_labels(), loc="outside upper center", ncols=5)
-        page.image(plots.png(figure), f"Performance against {label}.")
+        page.image(plots.png(figure), f"Performance against {axis}.")
     rows = [
         [
             x,
@@ -83,9 +85,7 @@ def _rates_against(
         ]
         for x in sorted({position(run) for run in runs})
     ]
-    page.table(
-        [label, "the paper", *(_style(name)["label"] for name in lines)], rows, fold="Accuracy (%)"
-    )
+    page.table([axis, "the paper", *map(label, lines)], rows, fold="Accuracy (%)")
 
 
 def figure_7(page: Page, runs: Sequence[Run], limit: Sequence[Run]) -> None:
@@ -115,7 +115,7 @@ def figure_7(page: Page, runs: Sequence[Run], limit: Sequence[Run]) -> None:
             plots.png(figure), "Sensitivity to an Earth-sized moon, each at its own threshold."
         )
     table = [
-        [simulator, name, *(spread(percent(group, rate)) for rate in RATES)]
+        [simulator, label(name), *(spread(percent(group, rate)) for rate in RATES)]
         for simulator, members in sets.items()
         for name, group in grouped(members, method).items()
     ]
@@ -130,11 +130,16 @@ def figure_8(page: Page, runs: Sequence[Run], limit: Sequence[Run]) -> None:
                 plots.COLOURS, grouped(runs, training).items(), strict=False
             ):
                 for run in group:
-                    label = name if run is group[0] else None
-                    axes.plot(run.metric(metric), ".-", c=colour, lw=1, ms=3, label=label)
+                    once = name if run is group[0] else None
+                    axes.plot(run.metric(metric), ".-", c=colour, lw=1, ms=3, label=once)
             axes.set(xlabel="epoch", ylabel=metric.replace("_", " "))
         axes.legend()
         page.image(plots.png(figure), "Each seed. Only the accuracy compares across losses.")
+    rows = [
+        [name, spread(percent(group, "accuracy")), epochs_to_converge(group)]
+        for name, group in grouped(runs, training).items()
+    ]
+    page.table(["loss", "test accuracy", "epochs to converge"], rows)
 
 
 FIGURES: dict[str, tuple[str, Section]] = {

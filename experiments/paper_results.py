@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from exolab import Run
+
+T = TypeVar("T")
 
 RATES = ("sensitivity", "specificity", "accuracy")
 LIMIT = "ideal"
@@ -22,11 +24,30 @@ def training(run: Run) -> str:
     return " + ".join(part["name"] for part in parts if part)
 
 
-def grouped(runs: Iterable[Run], key: Callable[[Run], Any]) -> dict[Any, list[Run]]:
+def grouped(items: Iterable[T], key: Callable[[T], Any]) -> dict[Any, list[T]]:
     groups = defaultdict(list)
-    for run in runs:
-        groups[key(run)].append(run)
+    for item in items:
+        groups[key(item)].append(item)
     return dict(groups)
+
+
+def label(name: str) -> str:
+    return "the limit" if name == LIMIT else name
+
+
+def budgets(runs: Sequence[Run]) -> str:
+    """How many curves each method trained on, and was tested on."""
+
+    def sizes(group: Sequence[Run]) -> str:
+        trained = sorted({run.config["train_curves"] for run in group if run.config["classifier"]})
+        tested = f"{group[0].result['curves']:,} test curves"
+        return (
+            f"{', '.join(f'{n:,}' for n in trained)} training and {tested}" if trained else tested
+        )
+
+    methods = grouped(runs, lambda run: label(method(run)))
+    alike = grouped(methods, lambda name: sizes(methods[name]))
+    return " ".join(f"For {', '.join(names)}: {size}." for size, names in alike.items())
 
 
 def percent(runs: Sequence[Run], name: str) -> list[float]:
@@ -36,6 +57,11 @@ def percent(runs: Sequence[Run], name: str) -> list[float]:
 def curves_per_second(run: Run) -> float:
     timed = run.metrics.get("seconds_to_score") or run.metrics["seconds_to_judge"]
     return float(run.result["curves"] / timed["last"])
+
+
+def epochs_to_converge(runs: Sequence[Run]) -> str:
+    trained = [run.result["training"] for run in runs if run.config["classifier"]]
+    return spread([facts["epochs_to_converge"] for facts in trained])
 
 
 def spread(values: Sequence[float], digits: int = 1) -> str:

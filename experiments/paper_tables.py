@@ -12,6 +12,7 @@ from .paper_results import (
     LIMIT,
     RATES,
     curves_per_second,
+    epochs_to_converge,
     grouped,
     method,
     percent,
@@ -28,7 +29,7 @@ def table_3(page: Page, runs: Sequence[Run], limit: Sequence[Run]) -> None:
             [
                 name,
                 epochs,
-                spread([run.result["training"]["epochs_to_converge"] for run in group]),
+                epochs_to_converge(group),
                 spread([run.metrics["seconds_to_train"]["last"] for run in group], 0),
                 seconds and f"{published.TEST_CURVES / seconds:,.0f}",
                 spread([curves_per_second(run) for run in group], 0),
@@ -70,7 +71,7 @@ def table_6(page: Page, runs: Sequence[Run], limit: Sequence[Run]) -> None:
     rows = [
         [
             name,
-            group[0].result["curves"],
+            epochs_to_converge(group),
             spread(
                 [r.metrics["seconds_to_train"]["last"] for r in group if r.config["classifier"]], 0
             ),
@@ -78,7 +79,7 @@ def table_6(page: Page, runs: Sequence[Run], limit: Sequence[Run]) -> None:
         ]
         for name, group in groups.items()
     ]
-    page.table(["method", "test curves", "seconds to train", "curves/s"], rows)
+    page.table(["method", "epochs to converge", "seconds to train", "curves/s"], rows)
 
 
 def _comparison(

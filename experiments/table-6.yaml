@@ -4,4 +4,5 @@ sweep:
   - {classifier.name: tv-cnn}
   - classifier.name: [vgg16, alexnet, resnet, densenet, moonnet]
     classifier.loss: binary-cross-entropy
-  - {classifier: null, baseline: [delta-bic, boxcar, ideal]}
+  - {classifier: null, baseline: delta-bic}
+  - {classifier: null, baseline: [boxcar, ideal], baseline_curves: null}

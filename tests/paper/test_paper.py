@@ -27,9 +27,10 @@ def test_rivals_get_equal_budgets_and_the_same_test_curves(scale, seeds, windowe
     assert configs[0]["windowed"] is windowed
 
 
-def test_the_limit_is_measured_on_all_test_curves():
-    limits = [c for c in plans("paper", "laptop") if "ideal" in str(c.get("baseline"))]
-    assert {one["baseline_curves"] for one in limits} == {10_000}
+@pytest.mark.parametrize("scale", ["smoke", "laptop"])
+def test_the_limit_is_measured_on_all_test_curves(scale):
+    limits = [one for one in plans("paper", scale) if "ideal" in str(one.get("baseline"))]
+    assert {one["baseline_curves"] == one["test_curves"] for one in limits} == {True}
 
 
 def test_the_whole_paper_at_the_smoke_scale(database, browser):
@@ -49,10 +50,11 @@ def test_the_whole_paper_at_the_smoke_scale(database, browser):
 
 
 def test_a_score_above_the_limit_is_called_a_leak(database):
-    exolab.sweep("paper-setup", {"scale": "smoke", "classifier": None, "baseline": "ideal"})
+    limit = {"classifier": None, "baseline": "ideal", "baseline_curves": None}
+    exolab.sweep("paper-setup", {"scale": "smoke", **limit})
     [run] = exolab.sweep("figure-8", {"scale": "smoke", "classifier.loss": "error"})
     database.runs.update_one({"_id": 1}, {"$set": {"result.accuracy_interval": [0, 0.1]}})
-    database.runs.update_one({"_id": 1}, {"$set": {"result.curves": run.result["curves"]}})
     cli("paper", "figure-8", "--scale", "smoke", "--report-only")
+    assert "laptop scale" in cli("paper", "figure-8", "--report-only", status=2).err
     assert f"Run {run.id} lies above the limit" in Path("paper.html").read_text()
     assert "Only 1 of its 2 runs" in Path("paper.html").read_text()

@@ -7,7 +7,7 @@ from typing import Any
 
 from exolab.config.experiment import Experiment, as_grid, as_list
 from exolab.config.overrides import apply_overrides
-from exolab.config.spelling import lowered, respelled
+from exolab.config.spelling import lowered, respelled, with_keys
 from exolab.config.yaml_text import MAX_CHARACTERS, parse_yaml
 from exolab.errors import InputError
 from exolab.registry import registry
@@ -86,7 +86,7 @@ _parsed = functools.lru_cache(maxsize=32)(parse_yaml)
 def _scales(path: Path, inherited: dict[str, Any], own: Any) -> dict[str, Any]:
     if not (isinstance(own, dict) and all(isinstance(scale, dict) for scale in own.values())):
         raise InputError(f"{path}: `scales` maps names to settings, such as `small: {{seed: 1}}`.")
-    scales = {name: lowered(scale) for name, scale in own.items()}
+    scales = {name: lowered(scale) for name, scale in with_keys(own, str.lower).items()}
     for scale in scales.values():
         if isinstance(scale.get("sweep"), dict):
             scale["sweep"] = lowered(scale["sweep"])

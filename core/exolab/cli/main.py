@@ -88,7 +88,7 @@ def _options(
 
 
 def main() -> None:
-    # A framework's import makes a million lasting objects, which the collector would keep visiting.
+    # A framework's import makes many lasting objects, which the collector would keep visiting.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):

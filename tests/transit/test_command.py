@@ -144,7 +144,7 @@ def test_the_shadows_of_planet_and_moon_add_up_to_the_curve():
         ("noise=5 -o set.npz", "Name a simulator"),
         ("paper-1 nois=5 -o set.npz", "Did you mean 'noise'"),
         ("paper-1 seed=-1 -o set.npz", "seed: should be"),
-        ("paper-1 -n 1000000000 -o set.npz", "GB free"),
+        ("paper-1 -n 1000000000 -o set.npz", "MB free"),
     ],
 )
 def test_bad_usage_is_explained_and_writes_nothing(folder, line, message):

@@ -96,6 +96,12 @@ def test_keys_and_names_in_another_letter_case(text, grid):
     assert configs(text, grid) == configs(text.lower(), map(str.lower, grid))
 
 
+def test_a_short_name_of_a_scale_in_another_letter_case():
+    Path("base.yaml").write_text("task: probe\nscale: xl\nscales: {xl: {points: 5, seed: 3}}")
+    Path("mine.yaml").write_text("extends: base.yaml\nscale: XL\nscales: {XL: {points: 9}}")
+    assert [config_of("mine.yaml")[key] for key in ("points", "seed")] == [9, 3]
+
+
 def test_the_case_of_values_and_of_own_mappings_counts():
     Path("mine.yaml").write_text("extends: probe\nlabel: a\nextra: {Name: 1, name: 2}")
     config = config_of("mine.yaml", "label=A", "extra.Big=3")

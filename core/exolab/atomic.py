@@ -26,7 +26,7 @@ def replacing(target: Path) -> Iterator[Path]:
         draft.replace(target)
     except OSError as error:
         # A failed write names no file, and the draft's name means nothing to the user.
-        if error.errno in NO_ROOM or error.filename == str(draft):
+        if error.filename == str(draft) or (error.filename is None and error.errno in NO_ROOM):
             error.filename = str(target)
         raise
     finally:

@@ -2,13 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from exolab import Run
-
-T = TypeVar("T")
 
 RATES = ("sensitivity", "specificity", "accuracy")
 LIMIT = "ideal"
@@ -24,7 +22,7 @@ def training(run: Run) -> str:
     return " + ".join(part["name"] for part in parts if part)
 
 
-def grouped(items: Iterable[T], key: Callable[[T], Any]) -> dict[Any, list[T]]:
+def grouped[T](items: Iterable[T], key: Callable[[T], Any]) -> dict[Any, list[T]]:
     groups = defaultdict(list)
     for item in items:
         groups[key(item)].append(item)

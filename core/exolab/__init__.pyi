@@ -38,7 +38,7 @@ from .interfaces import Simulator as Simulator
 from .interfaces import Task as Task
 from .locations import cache_folder as cache_folder
 from .locations import home_folder as home_folder
-from .records.run import Run as Run
+from .records.store.run import Run as Run
 from .running import Rerun as Rerun
 from .running import RunFailed as RunFailed
 from .running import find_sweep as find_sweep

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from exolab.records.access import connect
-from exolab.records.expression import to_query
-from exolab.records.models import load_model
-from exolab.records.run import Run, fetch_run
-from exolab.records.selection import NEWEST_FIRST, select_runs
-from exolab.records.tabulation import as_table
-from exolab.records.typos import check_fields
+from exolab.records.query.expression import to_query
+from exolab.records.query.selection import NEWEST_FIRST, select_runs
+from exolab.records.query.typos import check_fields
+from exolab.records.store.access import connect
+from exolab.records.store.models import load_model
+from exolab.records.store.run import Run, fetch_run
+from exolab.records.views.tabulation import as_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,7 +21,7 @@ def history(
     sort: str = NEWEST_FIRST,
     limit: int | None = None,
     columns: Sequence[str] | None = None,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """A row for each run that matches, with dotted columns such as `result.accuracy`.
 
     `sort` names a field, with a leading minus for descending order.

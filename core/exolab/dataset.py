@@ -27,12 +27,12 @@ def split_of(index: int) -> Split:
 class Dataset:
     """The first `size` curves of one split."""
 
-    simulator: "Simulator"
+    simulator: Simulator
     seed: int
     split: Split
     size: int
     windowed: bool = True
-    preprocessor: "Preprocessor | None" = None
+    preprocessor: Preprocessor | None = None
 
     def __len__(self) -> int:
         return self.size

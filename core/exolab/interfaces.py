@@ -133,15 +133,15 @@ class Regressor(Protocol):
 
     def fit(
         self,
-        training: "tuple[pd.DataFrame, FloatArray]",
-        validation: "tuple[pd.DataFrame, FloatArray]",
+        training: tuple[pd.DataFrame, FloatArray],
+        validation: tuple[pd.DataFrame, FloatArray],
         *,
         seed: int,
         log: Logger,
     ) -> Mapping[str, Any] | None:
         """Learn from (features, targets), and return any facts that belong in the result."""
 
-    def predict(self, features: "pd.DataFrame") -> FloatArray: ...
+    def predict(self, features: pd.DataFrame) -> FloatArray: ...
 
     def save(self, folder: Path) -> None: ...
 

@@ -34,7 +34,7 @@ class ProgressBars:
         display.update(self._bars[label], completed=done, total=total)
 
 
-def _start_display() -> "Progress":
+def _start_display() -> Progress:
     from rich import progress
     from rich.console import Console
 

@@ -15,11 +15,11 @@ from exolab.errors import NO_ROOM, DatabaseError, ExolabError, InputError
 from exolab.recording.execution import Outcome, execute_new, execute_queued
 from exolab.recording.interruption import Interruption
 from exolab.recording.registration import Request, queue_run, refuse_secrets, requeue_run
-from exolab.records.access import connect, connect_to_write
-from exolab.records.comparison import Differences, differences, environment_of, result_of
-from exolab.records.editing import checked_tags
-from exolab.records.run import Run, fetch_run, fetch_runs
-from exolab.records.schema import Status
+from exolab.records.store.access import connect, connect_to_write
+from exolab.records.store.editing import checked_tags
+from exolab.records.store.run import Run, fetch_run, fetch_runs
+from exolab.records.store.schema import Status
+from exolab.records.views.comparison import Differences, differences, environment_of, result_of
 from exolab.scheduling.dispatch import Dispatcher
 from exolab.scheduling.sweeps import completed_runs, plan_sweep, register_sweep, sweep_name
 from exolab.scheduling.workers import Workers, open_workers

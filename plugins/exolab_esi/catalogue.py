@@ -181,7 +181,7 @@ def _is_limit(table: Table, quantity: str) -> BoolArray:
     return marked
 
 
-def _names(table: Table) -> "pd.Series[str]":
+def _names(table: Table) -> pd.Series[str]:
     names = zip(_texts(table, *columns.NAME), table.lines, strict=True)
     return pd.Series([name or f"(no name, line {line})" for name, line in names])
 
@@ -195,6 +195,6 @@ def _numbers(table: Table, *names: str) -> FloatArray:
     return np.full(len(table.rows), np.nan) if position is None else table.numbers(position)
 
 
-def _texts(table: Table, *names: str) -> "pd.Series[str]":
+def _texts(table: Table, *names: str) -> pd.Series[str]:
     position = table.find(*names)
     return pd.Series([""] * len(table.rows) if position is None else table.texts(position))

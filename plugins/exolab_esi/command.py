@@ -75,7 +75,7 @@ def _check_targets(targets: list[Path], catalogue: Path) -> None:
         raise exolab.InputError("The catalogue, --output and --report must be different files.")
 
 
-def _stored_predictor(run_id: int) -> "Predictor":
+def _stored_predictor(run_id: int) -> Predictor:
     run = exolab.get_run(run_id)
     if run.config["task"] != "esi-gaps":
         raise exolab.InputError(

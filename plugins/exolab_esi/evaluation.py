@@ -23,7 +23,7 @@ def shared_top(first: FloatArray, second: FloatArray, count: int) -> int:
 
 def permutation_importance(
     regressor: Regressor, features: pd.DataFrame, true: FloatArray, seed: int
-) -> "pd.Series[float]":
+) -> pd.Series[float]:
     """How much the mean squared error grows when a feature is shuffled, largest first."""
     draw = np.random.default_rng(seed)
     order = np.concatenate([draw.permutation(len(true)) for _ in range(_SHUFFLES)])
@@ -38,7 +38,7 @@ def permutation_importance(
     return pd.Series(growths, index=features.columns).sort_values(ascending=False)
 
 
-def places_by_star(stars: "pd.Series[str]", seed: int) -> FloatArray:
+def places_by_star(stars: pd.Series[str], seed: int) -> FloatArray:
     """A random place from 0 to 1 for each row. A star's planets share one, so no cut parts them."""
     star_of_row, _ = pd.factorize(stars)
     sizes = np.bincount(star_of_row)

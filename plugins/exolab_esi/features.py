@@ -27,9 +27,7 @@ def numeric_columns(catalogue: Catalogue) -> pd.DataFrame:
     return pd.DataFrame(found).replace([np.inf, -np.inf], np.nan)
 
 
-def study_rows(
-    catalogue: Catalogue, completeness: float
-) -> tuple[pd.DataFrame, "pd.Series[float]"]:
+def study_rows(catalogue: Catalogue, completeness: float) -> tuple[pd.DataFrame, pd.Series[float]]:
     """Features and targets. The target is PHL's column where there is one, or else the formula."""
     if (stated := catalogue.table.find("p_esi")) is not None:
         targets = pd.Series(catalogue.table.numbers(stated))

@@ -18,7 +18,7 @@ def study(
     series: Mapping[str, Sequence[float]],
     true: FloatArray,
     predicted: FloatArray,
-    importance: "pd.Series[float]",
+    importance: pd.Series[float],
 ) -> bytes:
     with plots.figure(11, 3.6) as figure:
         learning, agreement, bars = figure.subplots(1, 3)

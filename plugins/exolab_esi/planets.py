@@ -101,7 +101,7 @@ class Planets:
             contradictions=pd.DataFrame(contradictions),
         )
 
-    def __getitem__(self, rows: BoolArray | NDArray[np.intp]) -> "Planets":
+    def __getitem__(self, rows: BoolArray | NDArray[np.intp]) -> Planets:
         return Planets(
             self.labels.iloc[rows],
             {name: quantity[rows] for name, quantity in self.quantities.items()},

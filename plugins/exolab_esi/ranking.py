@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _ROWS_AT_ONCE = 200
 
 
-def rank(catalogue: Catalogue | str | Path, model: "Predictor | None" = None) -> pd.DataFrame:
+def rank(catalogue: Catalogue | str | Path, model: Predictor | None = None) -> pd.DataFrame:
     """A row for each planet, best first. Flagged and then unscored ones follow, without a rank.
 
     `model` comes from a run of `esi-gaps`, and scores the planets that lack a radius or a flux.

@@ -45,30 +45,30 @@ class Uncertain:
     def has_error(self) -> BoolArray:
         return self.known & np.isfinite(self.up)
 
-    def __getitem__(self, rows: BoolArray | NDArray[np.intp]) -> "Uncertain":
+    def __getitem__(self, rows: BoolArray | NDArray[np.intp]) -> Uncertain:
         return Uncertain(self.value[rows], self.up[rows], self.down[rows])
 
-    def __mul__(self, other: "Uncertain | FloatArray | float") -> "Uncertain":
+    def __mul__(self, other: Uncertain | FloatArray | float) -> Uncertain:
         if not isinstance(other, Uncertain):
             return Uncertain(self.value * other, self.up, self.down)
         errors = np.hypot(self.up, other.up), np.hypot(self.down, other.down)
         return Uncertain(self.value * other.value, *errors)
 
-    def __pow__(self, power: float) -> "Uncertain":
+    def __pow__(self, power: float) -> Uncertain:
         up, down = (self.up, self.down) if power > 0 else (self.down, self.up)
         return Uncertain(self.value**power, abs(power) * up, abs(power) * down)
 
-    def otherwise(self, other: "Uncertain") -> "Uncertain":
+    def otherwise(self, other: Uncertain) -> Uncertain:
         """These values where they are known, and the others elsewhere."""
         pairs = [(self.value, other.value), (self.up, other.up), (self.down, other.down)]
         return Uncertain(*(np.where(self.known, own, theirs) for own, theirs in pairs))
 
-    def within(self, lowest: float, highest: float) -> "Uncertain":
+    def within(self, lowest: float, highest: float) -> Uncertain:
         """Other values become unknown."""
         inside = (self.value >= lowest) & (self.value <= highest)
         return Uncertain(np.where(inside, self.value, np.nan), self.up, self.down)
 
-    def assuming(self, error: FloatArray | float) -> "Uncertain":
+    def assuming(self, error: FloatArray | float) -> Uncertain:
         """With this error wherever a value has none."""
         errors = (np.where(self.has_error, own, error) for own in (self.up, self.down))
         return Uncertain(self.value, *errors)

@@ -25,7 +25,7 @@ SHOWN = (0.002, 0.998)
 """The quantiles between which each axis runs."""
 
 
-def corner_plot(posterior: "Posterior") -> Figure:
+def corner_plot(posterior: Posterior) -> Figure:
     columns = dict(zip(PARAMETER_NAMES, posterior.samples.T, strict=True))
     columns |= {name: np.log10(columns[name]) for name in ("moon_period", "moon_mass_ratio")}
     free = [name for name in LABELS if np.ptp(columns[name]) > 0]

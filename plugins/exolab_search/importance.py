@@ -52,7 +52,7 @@ class Sample:
         shares = self._round_sizes ** (LATER_ROUNDS - 1)
         return np.asarray(self._ln_ratios + np.log(shares / shares.sum()))
 
-    def _adapted(self) -> "_Kernels":
+    def _adapted(self) -> _Kernels:
         ln_weights = self.ln_weights
         weights = np.exp(np.minimum(ln_weights - np.sort(ln_weights)[-ELITE:][0], 0))
         chosen = resample(weights, CENTRES, self.random)

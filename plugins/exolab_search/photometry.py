@@ -61,7 +61,9 @@ class Photometry:
     @classmethod
     def checked(cls, time: ArrayLike, flux: ArrayLike, error: ArrayLike, exposure: float) -> Self:
         """The samples in order of time. One error may stand for all."""
-        times, fluxes, errors = map(_finite, ("time", "flux", "error"), (time, flux, error))
+        times, fluxes, errors = map(
+            _finite, ("time", "flux", "error"), (time, flux, error), strict=False
+        )
         if times.ndim != 1 or fluxes.shape != times.shape or errors.shape not in (times.shape, ()):
             raise InputError(
                 "time, flux and error must be one-dimensional and of one length, but their shapes "
@@ -82,7 +84,7 @@ class Photometry:
         return cls(time=times[order], flux=fluxes[order], error=errors[order], exposure=exposure)
 
     @classmethod
-    def joined(cls, parts: Sequence["Photometry"]) -> Self:
+    def joined(cls, parts: Sequence[Photometry]) -> Self:
         """With the first part's exposure."""
         names = ("time", "flux", "error")
         columns = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
@@ -91,7 +93,7 @@ class Photometry:
     def __len__(self) -> int:
         return self.time.size
 
-    def __getitem__(self, chosen: slice | np.ndarray) -> "Photometry":
+    def __getitem__(self, chosen: slice | np.ndarray) -> Photometry:
         time, flux, error = self.time[chosen], self.flux[chosen], self.error[chosen]
         return Photometry(time=time, flux=flux, error=error, exposure=self.exposure)
 
@@ -111,7 +113,7 @@ class Photometry:
         bins = np.floor(((self.time - self.time[0]) / cadence + 0.5) / count)
         return np.flatnonzero(np.diff(bins, prepend=-1))
 
-    def binned(self, width: float, cadence: float) -> "Photometry":
+    def binned(self, width: float, cadence: float) -> Photometry:
         """Weighted means over those bins."""
         if (count := int(width / cadence)) < 2:
             return self

@@ -34,7 +34,7 @@ class Fits:
         order = np.argsort(chi2, kind="stable")
         return cls(points[order], chi2[order])
 
-    def __add__(self, other: "Fits") -> "Fits":
+    def __add__(self, other: Fits) -> Fits:
         return Fits.ranked(np.vstack([self.points, other.points]), np.append(self.chi2, other.chi2))
 
     def distinct(self, count: int, within: float = np.inf) -> FloatArray:

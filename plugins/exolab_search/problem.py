@@ -58,7 +58,7 @@ class Problem:
     transits: list[Transit]
     distant_chi2: float = 0.0
     """Of all other samples, which no parameter changes."""
-    binned: "Problem | None" = None
+    binned: Problem | None = None
 
     @classmethod
     def of_visits(cls, visits: Sequence[Visit], ephemeris: Ephemeris, prior: Prior) -> Self:
@@ -76,7 +76,7 @@ class Problem:
     @classmethod
     def around_transits(
         cls, photometry: Photometry, ephemeris: Ephemeris, prior: Prior | None, noise: Noise | None
-    ) -> "Problem":
+    ) -> Problem:
         prior, noise = prior or Prior(), noise or Noise()
         if not isinstance(prior, Prior):
             raise InputError(f"The prior must be an exolab_search.Prior, not {prior!r:.80}.")
@@ -88,7 +88,7 @@ class Problem:
         cadence = Photometry.joined(fine).cadence
         coarse = [part.binned(ephemeris.duration / BINS_PER_DURATION, cadence) for part in fine]
 
-        def problem(parts: list[Photometry]) -> "Problem":
+        def problem(parts: list[Photometry]) -> Problem:
             visits = [Visit(part, noise.whitening(part.time, part.error)) for part in parts]
             return cls.of_visits(visits, ephemeris, prior)
 
@@ -101,13 +101,13 @@ class Problem:
             binned=problem(coarse) if sum(map(len, coarse)) < sum(map(len, fine)) else None,
         )
 
-    def with_prior(self, prior: Prior) -> "Problem":
+    def with_prior(self, prior: Prior) -> Problem:
         """On the same samples."""
         binned = self.binned and self.binned.with_prior(prior)
         return replace(self, space=replace(self.space, prior=prior), binned=binned)
 
     @property
-    def coarse(self) -> "Problem":
+    def coarse(self) -> Problem:
         """The same problem with a fine cadence binned, for the steps that only look for modes."""
         return self.binned or self
 

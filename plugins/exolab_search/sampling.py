@@ -62,7 +62,7 @@ class Posterior:
             "effective_samples": self.convergence.effective_samples,
         }
 
-    def figure(self) -> "Figure":
+    def figure(self) -> Figure:
         """A corner plot. `exolab.plots.png` turns it into a file's bytes."""
         from exolab_search.figures import corner_plot
 

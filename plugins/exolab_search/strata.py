@@ -54,7 +54,7 @@ class Stratum:
         self.scan.extend(int(GROWTH * self.size))
         self._draws = None
 
-    def split(self) -> "list[Stratum]":
+    def split(self) -> list[Stratum]:
         """This stratum, and a central one beside it if the planet lies near the limb."""
         problem, planet = self.scan.problem, self.scan.planet.point
         if planet[IMPACT] < CENTRAL:

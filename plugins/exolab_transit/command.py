@@ -81,7 +81,7 @@ def _require_suffix(flag: str, path: Path | None, suffixes: Collection[str]) -> 
         raise InputError(f"{flag} takes a name that ends in {' or '.join(suffixes)}, not '{path}'.")
 
 
-def _choose(words: list[str], seed: int) -> tuple["exolab.Choice[exolab.Simulator]", int]:
+def _choose(words: list[str], seed: int) -> tuple[exolab.Choice[exolab.Simulator], int]:
     """The simulator and the seed. Keys may also be spelled as for `exolab run`."""
     named = [f"simulator={words[0]}", *words[1:]] if "=" not in words[0] else words
     options = exolab.parse_overrides(named)

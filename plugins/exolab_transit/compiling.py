@@ -5,7 +5,7 @@ import hashlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar, cast, overload
+from typing import Any, cast, overload
 
 import numba
 from numba.core import caching
@@ -13,17 +13,17 @@ from numba.core.dispatcher import Dispatcher
 
 import exolab
 
-F = TypeVar("F", bound=Callable[..., Any])
-
 _njit: Any = numba.njit
 _SHARED_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 @overload
-def jit(function: F, /) -> F: ...
+def jit[F: Callable[..., Any]](function: F, /) -> F: ...
 @overload
-def jit(*, signature: Any = None, **options: Any) -> Callable[[F], F]: ...
-def jit(function: F | None = None, /, *, signature: Any = None, **options: Any) -> Any:
+def jit[F: Callable[..., Any]](*, signature: Any = None, **options: Any) -> Callable[[F], F]: ...
+def jit[F: Callable[..., Any]](
+    function: F | None = None, /, *, signature: Any = None, **options: Any
+) -> Any:
     """`numba.njit`, releasing the GIL, dividing as NumPy does, and cached for each user.
 
     Use it as `@jit` or `@jit(fastmath=True)`. With `signature`, only that one is compiled, on
@@ -42,12 +42,12 @@ def jit(function: F | None = None, /, *, signature: Any = None, **options: Any) 
     return kernel
 
 
-def inner(function: F) -> F:
+def inner[F: Callable[..., Any]](function: F) -> F:
     """Compile a function that only kernels call. It is cached as a part of them."""
     return cast(F, _njit(**_SHARED_OPTIONS, no_cpython_wrapper=True)(function))
 
 
-def inline(function: F) -> F:
+def inline[F: Callable[..., Any]](function: F) -> F:
     """As `inner`, for a function that is copied into each of its callers."""
     compiler = _njit(**_SHARED_OPTIONS, no_cpython_wrapper=True, forceinline=True)
     return cast(F, compiler(function))
@@ -87,7 +87,7 @@ class _Locator(caching._CacheLocator):
         self._line = function.__code__.co_firstlineno
 
     @classmethod
-    def from_function(cls, py_func: Any, py_file: str) -> "_Locator":
+    def from_function(cls, py_func: Any, py_file: str) -> _Locator:
         locator = cls(py_func, py_file)
         locator.ensure_cache_path()  # type: ignore[no-untyped-call]
         return locator

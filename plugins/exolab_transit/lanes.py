@@ -8,7 +8,7 @@ that a compiler vectorises by itself. No lane's result depends on its neighbours
 import itertools
 import operator
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 from llvmlite import ir
 from numba import extending, types
@@ -18,9 +18,9 @@ from numba.core.typing import templates
 
 from exolab_transit.compiling import inline
 
-Lanes: TypeAlias = Any
-Mask: TypeAlias = Any
-Pointer: TypeAlias = Any
+type Lanes = Any
+type Mask = Any
+type Pointer = Any
 """To floats in memory. It is indexed like an array, but counts no references and knows no size."""
 
 WIDTH = 8

@@ -151,10 +151,10 @@ class GeneralPrior(Prior):
             self.q1,
             self.q2,
         )
-        return columns(*map(Range.uniform, ranges, unit.T))
+        return columns(*map(Range.uniform, ranges, unit.T, strict=True))
 
     def moons(self, planets: FloatArray, unit: FloatArray) -> FloatArray:
         sizes = (self.moon_radius, self.moon_a, Range(0, math.tau), self.moon_period)
         ranges = (*sizes, self.mass_ratio, self.moon_inclination, self.moon_node)
-        radius, *others = map(Range.uniform, ranges, unit.T)
+        radius, *others = map(Range.uniform, ranges, unit.T, strict=True)
         return columns(radius * EARTH_RADIUS, *others)

@@ -56,7 +56,7 @@ class Within:
         ends: Any = spelled if is_pair else (spelled, spelled)
         try:
             low, high = (math.nan if isinstance(end, bool) else float(end) for end in ends)
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             other = f"'{SUBSETS}'" if self.subsets else "[low, high]"
             raise ValueError(f"should be a number or {other}, not {given!r:.80}") from None
         if not all(self.least <= end <= self.most for end in (low, high)):

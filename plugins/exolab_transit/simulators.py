@@ -2,7 +2,6 @@
 
 import abc
 import math
-from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -19,8 +18,6 @@ from exolab_transit.priors import (
     RadiusSubsetsPrior,
 )
 from exolab_transit.randomness import Stream, add_normal, correlate, keys_of, uniform
-
-PriorT = TypeVar("PriorT", bound=Prior)
 
 _PAPER_CADENCE = 29.4 / MINUTES_PER_DAY
 _PAPER_TRANSITS = 4
@@ -39,7 +36,7 @@ def _window(cadence: float, transits: int, side: int, reach: int) -> Window:
     return Window(cadence=cadence, sample_count=transits * length, centres=centres, reach=reach)
 
 
-class _Simulator(abc.ABC, Generic[PriorT]):
+class _Simulator[PriorT: Prior](abc.ABC):
     """Curves of equally long stretches, one around each transit."""
 
     def __init__(self, prior: PriorT, window: Window, exposure: float) -> None:

@@ -47,7 +47,7 @@ class Instrument:
     def file_at(self, time: float) -> Path:
         return max((one for one in self.files if one[0] <= time), default=self.files[0])[1]
 
-    def binned(self, width: float) -> "Instrument":
+    def binned(self, width: float) -> Instrument:
         return replace(self, stretch=self.stretch.binned(width, self.cadence))
 
 

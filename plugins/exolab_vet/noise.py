@@ -63,7 +63,7 @@ class StarNoise:
     slow_quality: float
 
     @classmethod
-    def fit(cls, residuals: Stretch) -> tuple["StarNoise", float]:
+    def fit(cls, residuals: Stretch) -> tuple[StarNoise, float]:
         """The likeliest noise for this flux, and its log-likelihood."""
         time, flux, error = _blocks(residuals)
         cadence, white = residuals.samples.cadence, float(np.median(error))
@@ -78,7 +78,7 @@ class StarNoise:
         }
         low, start, high = np.log(list(ranges.values())).T
 
-        def noise_at(logs: FloatArray) -> "StarNoise":
+        def noise_at(logs: FloatArray) -> StarNoise:
             return cls(**dict(zip(ranges, np.exp(logs).tolist(), strict=True)))
 
         def cost(logs: FloatArray) -> float:

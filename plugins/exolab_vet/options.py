@@ -1,7 +1,7 @@
 """The options that name light curves and known planets."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal
 
 import numpy as np
 import pydantic
@@ -9,8 +9,6 @@ import pydantic
 import exolab
 from exolab import FloatArray, InputError
 from exolab_vet.clocks import TimeSystem
-
-T = TypeVar("T")
 
 
 class KnownPlanet(exolab.Options):
@@ -44,7 +42,7 @@ class Files(exolab.Options):
     siblings: list[KnownPlanet] = pydantic.Field(default_factory=list)
     """Planets whose transits are left out."""
 
-    def for_each_file(self, values: Sequence[T], option: str) -> list[T | None]:
+    def for_each_file[T](self, values: Sequence[T], option: str) -> list[T | None]:
         if len(values) not in (0, 1, len(self.files)):
             raise InputError(
                 f"{option} is given {len(values)} times for {len(self.files)} files. Give it once "

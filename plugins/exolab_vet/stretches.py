@@ -18,7 +18,7 @@ class Stretch:
     flagged: BoolArray
 
     @classmethod
-    def joined(cls, parts: Sequence["Stretch"]) -> Self:
+    def joined(cls, parts: Sequence[Stretch]) -> Self:
         firsts = np.cumsum([0, *(part.segments[-1] + 1 for part in parts[:-1])])
         return cls(
             Photometry.joined([part.samples for part in parts]),
@@ -29,7 +29,7 @@ class Stretch:
     def __len__(self) -> int:
         return len(self.samples)
 
-    def __getitem__(self, chosen: slice | np.ndarray) -> "Stretch":
+    def __getitem__(self, chosen: slice | np.ndarray) -> Stretch:
         return Stretch(self.samples[chosen], self.segments[chosen], self.flagged[chosen])
 
     def changed(self, **columns: FloatArray) -> Self:
@@ -39,9 +39,9 @@ class Stretch:
     def runs(self) -> list[slice]:
         """The samples of each segment."""
         starts = [0, *(np.flatnonzero(np.diff(self.segments)) + 1).tolist()]
-        return list(map(slice, starts, [*starts[1:], len(self)]))
+        return list(map(slice, starts, [*starts[1:], len(self)], strict=True))
 
-    def binned(self, width: float, cadence: float) -> "Stretch":
+    def binned(self, width: float, cadence: float) -> Stretch:
         starts = self.samples.bins(width, cadence)
         flagged = np.logical_or.reduceat(self.flagged, starts)
         return Stretch(self.samples.binned(width, cadence), self.segments[starts], flagged)

@@ -9,7 +9,7 @@ from scipy.stats import binomtest, mannwhitneyu
 
 import exolab
 from exolab.classify.evaluation import Detections, rates
-from exolab.records.files import delete_files, put_file
+from exolab.records.store.files import delete_files, put_file
 from exolab.testing import ToySimulator
 
 

@@ -10,8 +10,8 @@ from driving import cli, finish, start, until
 
 import exolab
 from exolab.database.private import PrivateServer
-from exolab.records import liveness
-from exolab.records.spool import spooled_count
+from exolab.records.store import liveness
+from exolab.records.store.spool import spooled_count
 
 
 def start_waiting(folder, act="wait"):

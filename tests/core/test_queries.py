@@ -92,7 +92,7 @@ def test_the_command_line_and_python_agree(history):
     ids=lambda value: value[:25],
 )
 def test_bad_filters_are_refused(where, message):
-    from exolab.records.expression import to_query
+    from exolab.records.query.expression import to_query
 
     with pytest.raises(exolab.InputError, match=message):
         to_query(where)

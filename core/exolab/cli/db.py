@@ -8,9 +8,9 @@ from exolab.console import JsonFlag, print_json, print_table
 from exolab.database.connection import configured_address
 from exolab.database.private import PrivateServer
 from exolab.errors import DatabaseError
-from exolab.records.access import connect
-from exolab.records.spool import spooled_count
-from exolab.records.tabulation import pairs
+from exolab.records.store.access import connect
+from exolab.records.store.spool import spooled_count
+from exolab.records.views.tabulation import pairs
 
 app = typer.Typer(help="Show or stop the database.")
 

@@ -9,9 +9,9 @@ from typing import Any
 
 from exolab.console import as_text, print_json, print_table, printable, results_only
 from exolab.errors import ExolabError
-from exolab.records import tabulation
-from exolab.records.run import Run
-from exolab.records.schema import Status
+from exolab.records.store.run import Run
+from exolab.records.store.schema import Status
+from exolab.records.views import tabulation
 
 
 def run_and_show(

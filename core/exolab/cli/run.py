@@ -10,10 +10,10 @@ from exolab.cli.output import executing, list_runs, run_and_show
 from exolab.config.overrides import parse_assignments, parse_grid
 from exolab.console import JsonFlag, print_table
 from exolab.errors import ExolabError
-from exolab.records.comparison import group_runs, headline_results
-from exolab.records.run import Run
-from exolab.records.schema import Status
-from exolab.records.tabulation import group_table
+from exolab.records.store.run import Run
+from exolab.records.store.schema import Status
+from exolab.records.views.comparison import group_runs, headline_results
+from exolab.records.views.tabulation import group_table
 
 Experiment = Annotated[
     str, typer.Argument(help="A name from `exolab experiments`, or a YAML file.")

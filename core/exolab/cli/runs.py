@@ -20,11 +20,11 @@ from exolab.cli.selectors import (
 )
 from exolab.console import JsonFlag, print_json, print_table, printable, say
 from exolab.errors import InputError
-from exolab.records import comparison, tabulation
-from exolab.records.access import connect
-from exolab.records.run import fetch_run
-from exolab.records.selection import NEWEST_FIRST, select_runs
-from exolab.records.typos import check_fields
+from exolab.records.query.selection import NEWEST_FIRST, select_runs
+from exolab.records.query.typos import check_fields
+from exolab.records.store.access import connect
+from exolab.records.store.run import fetch_run
+from exolab.records.views import comparison, tabulation
 
 TABLE_ROWS = 50
 
@@ -89,7 +89,7 @@ def compare(
     if len(runs) < 2:
         raise InputError("A comparison needs two runs or more.")
     if plot:
-        from exolab.records.charts import learning_curves
+        from exolab.records.views.charts import learning_curves
 
         drawn = learning_curves(runs)
         if drawn is None:
@@ -141,7 +141,7 @@ def report(
     as_json: JsonFlag = False,
 ) -> None:
     """Write one self-contained HTML page for a run, a sweep or any other runs."""
-    from exolab.records.report import report as make_report
+    from exolab.records.views.report import report as make_report
 
     runs = chosen_runs(run_ids, where, sweep)
     with replacing(output) as draft:

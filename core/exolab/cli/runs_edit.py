@@ -10,10 +10,10 @@ from exolab.cli.output import executing, list_runs, show_outcome
 from exolab.cli.selectors import RunId, RunIds, Sweep, Where, chosen_runs
 from exolab.console import JsonFlag, as_text, print_json, print_table, printable
 from exolab.errors import InputError
-from exolab.records import editing
-from exolab.records.access import connect
-from exolab.records.run import fetch_run
-from exolab.records.tabulation import side_by_side
+from exolab.records.store import editing
+from exolab.records.store.access import connect
+from exolab.records.store.run import fetch_run
+from exolab.records.views.tabulation import side_by_side
 
 app = typer.Typer()
 

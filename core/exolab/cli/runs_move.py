@@ -11,12 +11,12 @@ from exolab.cli.output import announce
 from exolab.cli.selectors import Columns, RunId, RunIds, Sweep, Where, field_list, selection
 from exolab.console import JsonFlag, print_json, print_table, printable, say, to_json
 from exolab.errors import InputError
-from exolab.records.access import connect
-from exolab.records.run import fetch_run
-from exolab.records.schema import Status
-from exolab.records.selection import select_runs
-from exolab.records.series import read_series
-from exolab.records.tabulation import as_table
+from exolab.records.query.selection import select_runs
+from exolab.records.store.access import connect
+from exolab.records.store.run import fetch_run
+from exolab.records.store.schema import Status
+from exolab.records.store.series import read_series
+from exolab.records.views.tabulation import as_table
 from exolab.spreadsheet import print_csv, write_csv
 
 app = typer.Typer()
@@ -105,7 +105,7 @@ def archive(
     as_json: JsonFlag = False,
 ) -> None:
     """Pack whole runs into one file for `exolab runs import`: all, unless some are chosen."""
-    from exolab.records.archive import write_archive
+    from exolab.records.store.archive import write_archive
 
     database, query = selection(run_ids, where, sweep)
     running = [] if run_ids else database.runs.distinct("_id", query | {"status": Status.RUNNING})
@@ -123,7 +123,7 @@ def import_(
     source: Annotated[Path, typer.Argument(metavar="FILE.zip")], as_json: JsonFlag = False
 ) -> None:
     """Store the runs of an archive. Those that are here already stay as they are."""
-    from exolab.records.archive import read_archive
+    from exolab.records.store.archive import read_archive
 
     imported = read_archive(connect(), source)
     if as_json:

@@ -6,11 +6,11 @@ import typer
 
 from exolab.database.connection import Database, Document
 from exolab.errors import InputError, suggestion
-from exolab.records.access import connect
-from exolab.records.expression import to_query
-from exolab.records.run import Run, fetch_runs
-from exolab.records.typos import check_fields
-from exolab.records.values import storable
+from exolab.records.query.expression import to_query
+from exolab.records.query.typos import check_fields
+from exolab.records.store.access import connect
+from exolab.records.store.run import Run, fetch_runs
+from exolab.records.store.values import storable
 
 RunId = Annotated[int, typer.Argument(metavar="ID")]
 RunIds = Annotated[list[int] | None, typer.Argument(metavar="[ID]...")]

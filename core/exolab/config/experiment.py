@@ -25,7 +25,7 @@ class Experiment:
     settings: Settings
     grids: list[Grid]
     """Its own sweep is the union of these grids and of the sweeps of `parts`."""
-    parts: list["Experiment"]
+    parts: list[Experiment]
     scales: dict[str, Settings]
     """Named sets of overrides, of which the key `scale` picks one. Each may hold a `sweep`."""
 
@@ -39,7 +39,7 @@ class Experiment:
             )
         return points[0]
 
-    def expand(self, grid: Grid) -> list[tuple["Experiment", Settings]]:
+    def expand(self, grid: Grid) -> list[tuple[Experiment, Settings]]:
         """The settings of each run, with the experiment they are from. `grid` has the last word."""
         blocks = list(self._blocks(grid))
         size = sum(math.prod(map(len, one.values())) for _, _, one in blocks)
@@ -51,7 +51,7 @@ class Experiment:
             for values in itertools.product(*one.values())
         ]
 
-    def _blocks(self, grid: Grid) -> Iterator[tuple["Experiment", Settings, Grid]]:
+    def _blocks(self, grid: Grid) -> Iterator[tuple[Experiment, Settings, Grid]]:
         for part in self.parts:
             yield from part._blocks(grid)
         settings, given = dict(self.settings), lowered(grid)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Generic, Literal, TypeVar, cast, get_args, get_origin
+from typing import Annotated, Any, Literal, Union, cast, get_args, get_origin
 
 import pydantic
 from pydantic_core import ErrorDetails, core_schema
@@ -11,8 +11,6 @@ from exolab.config.spelling import respelled, with_keys
 from exolab.errors import InputError, suggestion
 from exolab.redaction import is_secret_name
 from exolab.registry import registry
-
-T = TypeVar("T", covariant=True)
 
 
 class Options(pydantic.BaseModel):
@@ -55,7 +53,7 @@ def _alternatives(annotation: Any) -> list[Any]:
         return _alternatives(arguments[0])
     if origin is Literal:
         return list(arguments)
-    if type(annotation) in (type(int | str), type(Literal[0] | None)):
+    if origin is Union:
         return [kind for argument in arguments for kind in _alternatives(argument)]
     return [origin or annotation]
 
@@ -72,7 +70,7 @@ InputFile = Annotated[Path, pydantic.AfterValidator(_existing_file)]
 
 
 # No dataclass, since pydantic would then validate its fields and ignore the schema below.
-class Choice(Generic[T]):
+class Choice[T]:
     """A component picked by name, with its validated options. Annotate as `Choice[Loss]`."""
 
     def __init__(self, kind: str, name: str, options: Options) -> None:
@@ -96,7 +94,7 @@ class Choice(Generic[T]):
         return {"name": self.name, **self.options.model_dump(mode="json")}
 
     @classmethod
-    def parse(cls, kind: str, spelled: object) -> "Choice[Any]":
+    def parse(cls, kind: str, spelled: object) -> Choice[Any]:
         """Validate a name, or a mapping of `name` and options."""
         if isinstance(spelled, Choice):
             return spelled
@@ -146,10 +144,7 @@ class OptionsError(InputError):
         return "\n".join(dict.fromkeys(lines))
 
 
-OptionsT = TypeVar("OptionsT", bound=Options)
-
-
-def validate(schema: type[OptionsT], given: Mapping[str, Any]) -> OptionsT:
+def validate[OptionsT: Options](schema: type[OptionsT], given: Mapping[str, Any]) -> OptionsT:
     try:
         return schema.model_validate(given)
     except pydantic.ValidationError as failure:

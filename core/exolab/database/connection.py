@@ -101,7 +101,7 @@ def _client(uri: str, process: int) -> pymongo.MongoClient[Document]:
     options: Document = {k: v for k, v in _CLIENT_DEFAULTS.items() if k.lower() not in uri.lower()}
     try:
         return pymongo.MongoClient(uri, tz_aware=True, appname="exolab", **options)
-    except (PyMongoError, ValueError):
+    except PyMongoError, ValueError:
         # The parser's own message can quote a piece of the password.
         raise InputError(
             f"{URI_VARIABLE} is not a usable MongoDB URI. It should look like "

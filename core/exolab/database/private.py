@@ -63,7 +63,7 @@ class PrivateServer:
             pid = int((self.folder / "data" / "mongod.lock").read_text())
             process = psutil.Process(pid)
             ours = process.name() == "mongod" and Path(process.cwd()).samefile(self.folder)
-        except (OSError, ValueError, psutil.Error):
+        except OSError, ValueError, psutil.Error:
             return None
         return pid if ours else None
 

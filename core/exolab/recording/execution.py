@@ -20,10 +20,10 @@ from exolab.recording.observer import BEAT_SECONDS, DurableObserver
 from exolab.recording.provenance import environment, store_files
 from exolab.recording.registration import Request, claim_run, start_run
 from exolab.recording.sacred_api import SacredRun
-from exolab.records.editing import checkpoint_folder
-from exolab.records.schema import Status
-from exolab.records.spool import SpoolFolder
-from exolab.records.values import restored
+from exolab.records.store.editing import checkpoint_folder
+from exolab.records.store.schema import Status
+from exolab.records.store.spool import SpoolFolder
+from exolab.records.store.values import restored
 from exolab.redaction import Redactor
 
 # Standard output and the frameworks' random states belong to the whole process.

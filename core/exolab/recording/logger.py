@@ -10,9 +10,9 @@ from exolab.progress import ProgressBars
 from exolab.recording.interruption import Interruption
 from exolab.recording.observer import DurableObserver
 from exolab.recording.sacred_api import SacredRun
-from exolab.records.editing import checkpoint_folder
-from exolab.records.models import pack_model
-from exolab.records.schema import MODEL_ARTIFACT
+from exolab.records.store.editing import checkpoint_folder
+from exolab.records.store.models import pack_model
+from exolab.records.store.schema import MODEL_ARTIFACT
 
 MAX_NAMES = 5_000
 MAX_NAME_CHARACTERS = 200

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from bson import ObjectId
 
 from exolab.database.connection import Document
-from exolab.records.schema import POINTS_PER_DOCUMENT, derived_id
-from exolab.records.series import Series
+from exolab.records.store.schema import POINTS_PER_DOCUMENT, derived_id
+from exolab.records.store.series import Series
 
 _COSTS = "loss|err|error|mse|mae|rms|rmse|chi2|nll|cost|alarm|seconds|time"
 _LOWER_IS_BETTER = re.compile(

@@ -17,11 +17,11 @@ from exolab.errors import ExolabError
 from exolab.recording.metrics import MetricWriter
 from exolab.recording.output import FULL_OUTPUT, Output
 from exolab.recording.sacred_api import RunObserver
-from exolab.records.editing import checkpoint_folder
-from exolab.records.schema import Status
-from exolab.records.series import read_series
-from exolab.records.spool import Outbox
-from exolab.records.values import escape_key, restored, storable
+from exolab.records.store.editing import checkpoint_folder
+from exolab.records.store.schema import Status
+from exolab.records.store.series import read_series
+from exolab.records.store.spool import Outbox
+from exolab.records.store.values import escape_key, restored, storable
 from exolab.redaction import Redactor
 
 BEAT_SECONDS = 2

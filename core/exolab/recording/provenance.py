@@ -12,9 +12,9 @@ from pathlib import Path
 from exolab.config.plan import Plan
 from exolab.database.connection import Database, Document
 from exolab.recording.sacred_api import get_host_info
-from exolab.records.files import missing_files, put_file
-from exolab.records.schema import derived_id
-from exolab.records.values import storable
+from exolab.records.store.files import missing_files, put_file
+from exolab.records.store.schema import derived_id
+from exolab.records.store.values import storable
 from exolab.redaction import Redactor, is_secret_name, redact
 from exolab.registry import registry
 
@@ -129,6 +129,6 @@ def _git(folder: Path, state: object, *arguments: str) -> str:
     command = ["git", "--no-optional-locks", "-C", os.fspath(folder), *arguments]
     try:
         answer = subprocess.run(command, capture_output=True, timeout=10, check=True)
-    except (OSError, subprocess.SubprocessError):
+    except OSError, subprocess.SubprocessError:
         return ""
     return answer.stdout.decode(errors="replace").strip()

@@ -39,8 +39,8 @@ def watch(uri: str, process: int, interval: float) -> str:
 
 def _report(uri: str, owner: str, *, alive: bool) -> None:
     from exolab.database.connection import Address, Database
-    from exolab.records.liveness import mark_dead
-    from exolab.records.schema import Status
+    from exolab.records.store.liveness import mark_dead
+    from exolab.records.store.schema import Status
 
     with suppress(Exception):
         database = Database(Address(uri))

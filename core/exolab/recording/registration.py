@@ -17,11 +17,11 @@ from exolab.database.connection import Database, Document
 from exolab.errors import InputError
 from exolab.recording import pulse
 from exolab.recording.provenance import environment, store_files
-from exolab.records.editing import checked_tags
-from exolab.records.ids import insert_run
-from exolab.records.liveness import PULSE_SECONDS, this_process
-from exolab.records.schema import FORMAT, SACRED_FORMAT, UNFINISHED, Status
-from exolab.records.values import storable
+from exolab.records.store.editing import checked_tags
+from exolab.records.store.ids import insert_run
+from exolab.records.store.liveness import PULSE_SECONDS, this_process
+from exolab.records.store.schema import FORMAT, SACRED_FORMAT, UNFINISHED, Status
+from exolab.records.store.values import storable
 from exolab.redaction import Redactor, holds_secrets, redact_config
 from exolab.registry import registry
 
@@ -40,7 +40,7 @@ class Request:
     """The folder whose git commit is recorded."""
 
     @classmethod
-    def of(cls, experiment: Experiment, plan: Plan, tags: Sequence[str]) -> "Request":
+    def of(cls, experiment: Experiment, plan: Plan, tags: Sequence[str]) -> Request:
         installed = any(experiment.path in plugin.experiments for plugin in registry().plugins)
         return cls(
             plan,

@@ -1,8 +1,10 @@
 """The parts of Sacred that exolab uses. No other module imports it."""
 
+import pkgutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -10,7 +12,7 @@ from typing import Any
 
 @contextmanager
 def _importable_sacred() -> Iterator[None]:
-    """Sacred wants `pkg_resources`, which setuptools has dropped, and imports pandas unasked."""
+    """Sacred imports pandas unasked, and wants two names that Python and setuptools dropped."""
     stand_in: Any = ModuleType("pkg_resources")
     stand_in.working_set = ()
     stand_in.resource_filename = lambda package, name: str(
@@ -19,9 +21,11 @@ def _importable_sacred() -> Iterator[None]:
     absent: dict[str, Any] = {"pkg_resources": stand_in, "pandas": None}
     added = [name for name in absent if name not in sys.modules]
     sys.modules.update({name: absent[name] for name in added})
+    vars(pkgutil)["find_loader"] = find_spec
     try:
         yield
     finally:
+        del vars(pkgutil)["find_loader"]
         for name in added:
             del sys.modules[name]
 

@@ -11,8 +11,8 @@ from exolab.console import say
 from exolab.database.connection import Address, Database, Document
 from exolab.errors import DatabaseError
 from exolab.recording.registration import requeue_run
-from exolab.records.access import connect
-from exolab.records.schema import FORMAT, Status
+from exolab.records.store.access import connect
+from exolab.records.store.schema import FORMAT, Status
 from exolab.redaction import redact
 from exolab.scheduling.workers import Workers
 

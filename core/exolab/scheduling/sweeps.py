@@ -11,7 +11,7 @@ from exolab.config.plan import make_plan
 from exolab.database.connection import Database
 from exolab.errors import InputError
 from exolab.recording.registration import Request, queue_run, refuse_secrets, requeue_run
-from exolab.records.schema import UNFINISHED, Status
+from exolab.records.store.schema import UNFINISHED, Status
 
 _REUSED_FIRST = [Status.COMPLETED, Status.RUNNING, Status.QUEUED, *UNFINISHED]
 

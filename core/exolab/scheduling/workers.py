@@ -13,7 +13,7 @@ from exolab.console import results_only, say
 from exolab.database.connection import URI_VARIABLE, Address, Database
 from exolab.errors import DatabaseError, ExolabError, InputError
 from exolab.progress import HIDE_VARIABLE
-from exolab.records.access import connect
+from exolab.records.store.access import connect
 from exolab.registry import install_command
 
 IDLE_SECONDS = 30

@@ -39,7 +39,7 @@ class Table:
                 return self.header.index(name)
         return None
 
-    def take(self, rows: Sequence[int]) -> "Table":
+    def take(self, rows: Sequence[int]) -> Table:
         lines = [self.lines[row] for row in rows]
         return replace(self, lines=lines, rows=[self.rows[row] for row in rows])
 

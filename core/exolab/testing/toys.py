@@ -41,7 +41,7 @@ def _dip(offsets: FloatArray) -> FloatArray:
     return np.clip(1 - (2 * offsets / DURATION) ** 2, 0, None) ** 0.25
 
 
-def toy_table(seed: int, rows: int) -> "tuple[pd.DataFrame, FloatArray]":
+def toy_table(seed: int, rows: int) -> tuple[pd.DataFrame, FloatArray]:
     """Three positive features with some unknown values, and a target between 0 and 1."""
     import pandas as pd
 

@@ -18,10 +18,10 @@ from bson.errors import BSONError
 from exolab.atomic import replacing
 from exolab.database.connection import Database, Document
 from exolab.errors import InputError
-from exolab.records.files import missing_files, open_file, put_file
-from exolab.records.ids import next_id, retire_ids
-from exolab.records.run import Run, fetch_run
-from exolab.records.schema import FORMAT, Status
+from exolab.records.store.files import missing_files, open_file, put_file
+from exolab.records.store.ids import next_id, retire_ids
+from exolab.records.store.run import Run, fetch_run
+from exolab.records.store.schema import FORMAT, Status
 
 _MANIFEST = "archive.json"
 

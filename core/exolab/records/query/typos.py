@@ -6,7 +6,7 @@ from typing import Any
 from exolab.console import flatten, say
 from exolab.database.connection import Database, Document
 from exolab.errors import InputError, suggestion
-from exolab.records.fields import parse, stored_path
+from exolab.records.query.fields import parse, stored_path
 
 RUNS_TO_LEARN_FROM = 30
 _OPEN_GROUPS = ("config", "result", "metric_summary", "host")

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, Self
 from exolab.atomic import replacing
 from exolab.database.connection import Database, Document
 from exolab.errors import ExolabError, InputError, suggestion
-from exolab.records.files import open_file
-from exolab.records.schema import FORMAT
-from exolab.records.series import read_series
-from exolab.records.values import restored, storable
+from exolab.records.store.files import open_file
+from exolab.records.store.schema import FORMAT
+from exolab.records.store.series import read_series
+from exolab.records.store.values import restored, storable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -104,7 +104,7 @@ class Run:
             "output": self.output,
         }
 
-    def metric(self, name: str) -> "pd.Series[float]":
+    def metric(self, name: str) -> pd.Series[float]:
         """One series, indexed by step."""
         import pandas as pd
 

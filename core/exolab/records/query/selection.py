@@ -7,8 +7,8 @@ from typing import Any
 
 from exolab.database.connection import Database, Document
 from exolab.errors import InputError
-from exolab.records.fields import parse, stored_path
-from exolab.records.run import DETAILS, Run
+from exolab.records.query.fields import parse, stored_path
+from exolab.records.store.run import DETAILS, Run
 
 NEWEST_FIRST = "-id"
 _PROJECTION = dict.fromkeys(DETAILS, False)

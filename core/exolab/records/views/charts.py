@@ -9,10 +9,10 @@ import numpy as np
 
 from exolab import plots
 from exolab.console import as_text
-from exolab.records.comparison import varied_options
-from exolab.records.fields import value_of
-from exolab.records.run import Run
-from exolab.records.series import read_series
+from exolab.records.query.fields import value_of
+from exolab.records.store.run import Run
+from exolab.records.store.series import read_series
+from exolab.records.views.comparison import varied_options
 
 MAX_RUNS = 24
 MAX_PANELS = 12

@@ -8,9 +8,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from exolab.console import flatten
-from exolab.records.fields import spelled, value_of
-from exolab.records.run import Run
-from exolab.records.schema import Status
+from exolab.records.query.fields import spelled, value_of
+from exolab.records.store.run import Run
+from exolab.records.store.schema import Status
 
 HEADLINE_RESULTS = 3
 Differences = dict[str, list[Any]]

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from exolab.errors import ExolabError, InputError
-from exolab.records.run import Run
-from exolab.records.schema import FORMAT, MODEL_ARTIFACT
+from exolab.records.store.run import Run
+from exolab.records.store.schema import FORMAT, MODEL_ARTIFACT
 from exolab.registry import registry
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _MANIFEST = "exolab-model.json"
 
 
-def pack_model(model: "Model", task: str, target: Path) -> None:
+def pack_model(model: Model, task: str, target: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch, zipfile.ZipFile(target, "w") as archive:
         model.save(Path(scratch))
         archive.writestr(_MANIFEST, json.dumps({"exolab_format": FORMAT, "task": task}))

@@ -7,11 +7,11 @@ from pathlib import Path
 from exolab.database.connection import Database, Document
 from exolab.errors import InputError
 from exolab.locations import home_folder
-from exolab.records.files import delete_files
-from exolab.records.ids import retire_ids
-from exolab.records.run import Run
-from exolab.records.schema import Status
-from exolab.records.values import clean_text
+from exolab.records.store.files import delete_files
+from exolab.records.store.ids import retire_ids
+from exolab.records.store.run import Run
+from exolab.records.store.schema import Status
+from exolab.records.store.values import clean_text
 from exolab.redaction import redact
 
 MAX_TAG_CHARACTERS = 200

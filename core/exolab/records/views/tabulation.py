@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from exolab.console import flatten
-from exolab.records.comparison import Differences, headline_results, result_of, varied_options
-from exolab.records.fields import DATES, GROUPS, STATISTICS, parse, value_of
-from exolab.records.run import Run
+from exolab.records.query.fields import DATES, GROUPS, STATISTICS, parse, value_of
+from exolab.records.store.run import Run
+from exolab.records.views.comparison import Differences, headline_results, result_of, varied_options
 
 Table = tuple[list[str], list[list[Any]]]
 SHOWN_OPTIONS = 3

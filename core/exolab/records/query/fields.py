@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from exolab.errors import InputError, suggestion
-from exolab.records.values import escape_key
+from exolab.records.store.values import escape_key
 
 STATISTICS = ("last", "best", "min", "max", "count")
 _STORED_AS = {

@@ -7,7 +7,7 @@ from datetime import timedelta
 from pymongo.errors import OperationFailure
 
 from exolab.database.connection import UNAUTHORIZED, Database, Document
-from exolab.records.schema import Status
+from exolab.records.store.schema import Status
 
 PULSE_SECONDS = 10
 SILENCE_MEANS_DEATH = timedelta(seconds=60)

@@ -21,8 +21,8 @@ from exolab.console import say
 from exolab.database.connection import Database, Document
 from exolab.locations import home_folder
 from exolab.locks import try_lock
-from exolab.records.files import delete_files, put_file
-from exolab.records.schema import FORMAT
+from exolab.records.store.files import delete_files, put_file
+from exolab.records.store.schema import FORMAT
 
 _CONTENTS = "outbox.bson"
 

@@ -1,8 +1,8 @@
 """The way into the history, which first brings it up to date."""
 
 from exolab.database.connection import Address, Database, open_database
-from exolab.records.liveness import bury_silent_runs
-from exolab.records.spool import deliver_spool
+from exolab.records.store.liveness import bury_silent_runs
+from exolab.records.store.spool import deliver_spool
 
 
 def connect_to_write(address: Address | None = None) -> Database:

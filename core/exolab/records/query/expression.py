@@ -8,9 +8,9 @@ from typing import Any
 
 from exolab.database.connection import Document
 from exolab.errors import InputError, suggestion
-from exolab.records.fields import DATES, GROUPS, LISTS, NUMBERS, TEXTS, checked, stored_path
-from exolab.records.schema import Status
-from exolab.records.values import storable
+from exolab.records.query.fields import DATES, GROUPS, LISTS, NUMBERS, TEXTS, checked, stored_path
+from exolab.records.store.schema import Status
+from exolab.records.store.values import storable
 
 MAX_CHARACTERS = 10_000
 MAX_DEPTH = 20
@@ -36,7 +36,7 @@ def to_query(expression: str | None) -> Document:
         return _condition(tree.body, 0)
     except InputError:
         raise
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, RecursionError, MemoryError:
         hint = (
             "Compare with ==, not =." if re.search(r"(?<![=!<>])=(?!=)", expression) else _EXAMPLE
         )
@@ -115,7 +115,7 @@ def _typed(root: str, value: Any) -> Any:
     if root in DATES:
         try:
             return datetime.fromisoformat(value).astimezone()
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             raise InputError(
                 f"{root} needs a date in quotes, such as '2027-01-31 18:00'."
             ) from None

@@ -69,7 +69,7 @@ def _unwrap(value: Any) -> Any:
             return plain
     try:
         return float(value) if hasattr(value, "__float__") else value
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return value
 
 

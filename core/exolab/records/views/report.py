@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from exolab.pages import Page
-from exolab.records import charts, tabulation
-from exolab.records.comparison import compare, group_runs, headline_results
-from exolab.records.run import Run
-from exolab.records.schema import Status
+from exolab.records.store.run import Run
+from exolab.records.store.schema import Status
+from exolab.records.views import charts, tabulation
+from exolab.records.views.comparison import compare, group_runs, headline_results
 
 MAX_SIDE_BY_SIDE = 8
 MAX_IMAGES = 24

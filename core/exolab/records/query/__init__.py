@@ -1,0 +1,1 @@
+"""From a filter in words to the runs that match it."""

@@ -1,0 +1,1 @@
+"""Runs as people see them: tables, comparisons, charts and reports."""

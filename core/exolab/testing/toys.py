@@ -25,7 +25,7 @@ class ToySimulator:
     prior = None
 
     def simulate(self, seed: int, indices: IntArray, *, windowed: bool) -> tuple[Curves, Truth]:
-        offsets = np.tile(np.arange(-30, 31) * self.window.cadence, 4)
+        offsets = np.tile(np.arange(-30.0, 31.0, dtype=np.float64) * self.window.cadence, 4)
         time = offsets + np.repeat(np.arange(4) * PERIOD, 61)
         draws = [np.random.default_rng([seed, index]) for index in indices]
         has_moon = np.array([draw.random() < 0.5 for draw in draws])

@@ -28,6 +28,7 @@ from .hooks import hookimpl as hookimpl
 from .interfaces import Baseline as Baseline
 from .interfaces import Classifier as Classifier
 from .interfaces import Context as Context
+from .interfaces import Direction as Direction
 from .interfaces import Judgement as Judgement
 from .interfaces import Logger as Logger
 from .interfaces import Loss as Loss

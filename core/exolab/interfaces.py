@@ -7,13 +7,16 @@ Building is cheap and raises `InputError` for bad input: it happens before a run
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, Literal, Protocol, runtime_checkable
 
 from exolab.curves import Curves, FloatArray, IntArray, Truth, Window
 from exolab.dataset import Dataset
 
 if TYPE_CHECKING:
     import pandas as pd
+
+type Direction = Literal["min", "max"]
+"""Which end of a metric is the good one."""
 
 
 @runtime_checkable
@@ -34,8 +37,14 @@ class Logger(Protocol):
     def checkpoints(self) -> Path:
         """A folder that a resumed run finds as the interrupted run left it."""
 
-    def metric(self, name: str, value: float, step: int | None = None) -> None:
-        """Add a point to a series. Without `step`, it follows the last one."""
+    def metric(
+        self, name: str, value: float, step: int | None = None, *, best: Direction | None = None
+    ) -> None:
+        """Add a point to a series. Without `step`, it follows the last one.
+
+        `value` is a number, or an array or tensor that holds one. `best` says whether the lowest
+        or the highest value is the series' best; declaring it with any one point is enough.
+        """
 
     def artifact(self, name: str, content: bytes | Path) -> None:
         """Store a file with the run, replacing any of that name."""

@@ -5,7 +5,7 @@ import shutil
 import uuid
 from pathlib import Path, PurePosixPath
 
-from exolab.interfaces import Model
+from exolab.interfaces import Direction, Model
 from exolab.progress import ProgressBars
 from exolab.recording.interruption import Interruption
 from exolab.recording.observer import DurableObserver
@@ -37,12 +37,16 @@ class RunLogger:
         folder.mkdir(exist_ok=True)
         return folder
 
-    def metric(self, name: str, value: float, step: int | None = None) -> None:
+    def metric(
+        self, name: str, value: float, step: int | None = None, *, best: Direction | None = None
+    ) -> None:
         if name not in self._last_steps:
             _check_name("metric", name, len(self._last_steps))
         step = self._last_steps.get(name, -1) + 1 if step is None else operator.index(step)
         if abs(step) >= 2**63:
             raise ValueError(f"the step of the metric '{name}' does not fit in 64 bits")
+        if best:
+            self._observer.directions[name] = best
         self._sacred.log_scalar(name, _number(value), step)
         self._last_steps[name] = step
 

@@ -42,6 +42,7 @@ class DurableObserver(RunObserver):  # type: ignore[misc]
         self.problem = ""
         """Why the last delivery failed."""
         self.superseded = False
+        self.directions: dict[str, str] = {}
         self._writers: dict[str, MetricWriter] = {}
         self._summaries: Document = dict(run.get("metric_summary", {}))
         self._series_ids = {entry["name"]: entry["id"] for entry in run["info"].get("metrics", [])}
@@ -73,7 +74,9 @@ class DurableObserver(RunObserver):  # type: ignore[misc]
                 if name not in self._writers:
                     self._open_series(name, points["steps"][0])
                 self.outbox.documents.update(self._writers[name].add(points))
-                self._summaries[escape_key(name)] = self._writers[name].summary
+                summary = self._summaries[escape_key(name)] = self._writers[name].summary
+                if direction := self.directions.get(name):
+                    summary["best"] = summary[direction]
             if metrics_by_name:
                 listed = [{"name": name, "id": id_} for name, id_ in self._series_ids.items()]
                 self.update({"metric_summary": self._summaries, "info": {"metrics": listed}})

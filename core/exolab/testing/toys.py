@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from exolab.curves import Curves, FloatArray, IntArray, Truth, Window
-from exolab.interfaces import Model
+from exolab.interfaces import Direction, Model
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -60,8 +60,14 @@ class MemoryLogger:
     metrics: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
     artifacts: dict[str, bytes] = field(default_factory=dict)
     saved_model: Model | None = None
+    directions: dict[str, Direction] = field(default_factory=dict)
+    """What was declared as `best`, by metric."""
 
-    def metric(self, name: str, value: float, step: int | None = None) -> None:
+    def metric(
+        self, name: str, value: float, step: int | None = None, *, best: Direction | None = None
+    ) -> None:
+        if best:
+            self.directions[name] = best
         self.metrics[name].append(float(value))
 
     def artifact(self, name: str, content: bytes | Path) -> None:

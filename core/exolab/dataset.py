@@ -46,6 +46,16 @@ class Dataset:
         """The samples in each curve."""
         return len(self.window.indices) if self.windowed else self.window.sample_count
 
+    @property
+    def independent_curves(self) -> int | None:
+        """How many curves that share no sample the split has data for. None if it has no end.
+
+        A simulator that recycles finite data says so with a method `independent_curves(split)`.
+        """
+        count = getattr(self.simulator, "independent_curves", None)
+        found = count(self.split) if count else None
+        return None if found is None else max(1, int(found))
+
     def take(self, rows: IntArray | range) -> tuple[Curves, Truth]:
         """The curves at these positions, which count from 0."""
         positions = np.asarray(rows, dtype=np.int64)

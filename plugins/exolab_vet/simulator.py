@@ -17,7 +17,7 @@ from exolab_vet.instruments import OUTSIDE, observe
 from exolab_vet.noise import spline_shapes
 from exolab_vet.options import Files
 from exolab_vet.outliers import find_outliers
-from exolab_vet.spare import SpareSamples
+from exolab_vet.spare import SpareSamples, room
 
 SPLITS = {"training": (0.0, 0.6), "validation": (0.6, 0.75), "test": (0.75, 1.0)}
 """The part of the light curve, by its samples in order of time, that each split draws on."""
@@ -70,6 +70,11 @@ class Injected:
         flux = np.random.default_rng(0).normal(1 + 1e-3 * np.sin(time / 3), 2e-4)
         np.savetxt(folder / "star.txt", np.column_stack([time, flux]))
         return {"files": [folder / "star.txt"]}
+
+    def independent_curves(self, split: str) -> int:
+        """How many curves the split could make without using any sample twice."""
+        _, starts = self._sources[split]
+        return room(starts, self._pattern.size) // len(self.window.centres)
 
     def simulate(self, seed: int, indices: IntArray, *, windowed: bool) -> tuple[Curves, Truth]:
         indices = np.asarray(indices, dtype=np.int64)

@@ -25,6 +25,19 @@ def test_rates_and_intervals():
     assert list(found["counts"].values()) == [8, 2, 19, 1]
 
 
+@pytest.mark.parametrize("flawed", [0.01, 0.05, 0.2])
+def test_intervals_cover_the_rate_when_noise_is_recycled(flawed):
+    """Each curve borrows 4 of 40 stretches, and any flawed one raises a false alarm."""
+    random, has_moon, truth = np.random.default_rng(0), np.zeros(3000, bool), (1 - flawed) ** 4
+    covered = {None: 0, 10: 0}
+    for _ in range(200):
+        alarms = random.choice(random.random(40) < flawed, (has_moon.size, 4)).any(axis=1)
+        for independent in covered:
+            low, high = rates(has_moon, alarms, independent)["specificity_interval"]
+            covered[independent] += (low <= truth <= high) / 200
+    assert covered[None] < 0.5 < 0.93 < covered[10]
+
+
 def test_roc_and_bins():
     has_moon = np.arange(400) >= 200
     statistic = np.r_[np.arange(200.0), np.arange(200.0) + 100]

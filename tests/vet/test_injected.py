@@ -37,3 +37,15 @@ def test_trends_and_known_planets_are_taken_out(sky):
 def test_too_short_a_light_curve_is_refused(sky):
     with pytest.raises(exolab.InputError, match="Give more files"):
         exolab.build("simulator", "injected", files=[sky.write(TIME[:900], sky.flux(TIME[:900]))])
+
+
+def test_the_result_counts_the_independent_noise(sky, database):
+    injected = {"name": "injected", "files": [str(sky.write(TIME, sky.flux(TIME)))]}
+    result = exolab.run(
+        "toy", {"simulator": injected, "train_curves": 20, "test_curves": 400}
+    ).result
+    window = exolab.build("simulator", "injected", files=injected["files"]).window
+    assert result["curves"] == 400
+    assert result["independent_curves"] == TIME.size // 4 // window.sample_count == 2
+    low, high = result["accuracy_interval"]
+    assert high - low > 0.5

@@ -23,15 +23,20 @@ class Detections:
     detected: BoolArray
     statistic: FloatArray
     parameters: dict[str, FloatArray]
+    independent: int | None = None
+    """How many curves that share no sample the data behind these could make, if it is finite."""
 
     @classmethod
-    def of(cls, truths: Sequence[Truth], detected: Any, statistic: Any) -> Self:
+    def of(
+        cls, truths: Sequence[Truth], detected: Any, statistic: Any, independent: int | None = None
+    ) -> Self:
         names = [name for name in BINNED_BY if name in truths[0].parameters]
         return cls(
             np.concatenate([truth.has_moon for truth in truths]),
             np.asarray(detected, dtype=bool),
             np.asarray(statistic, dtype=np.float64),
             {name: np.concatenate([truth.parameters[name] for truth in truths]) for name in names},
+            independent,
         )
 
     def headline(self, rows: Any) -> dict[str, Any]:
@@ -46,7 +51,7 @@ class Detections:
             if rate * len(others) >= 1
         ]
         return {
-            **rates(self.has_moon, self.detected),
+            **rates(self.has_moon, self.detected, self.independent),
             "sensitivity_at_1_percent": sensitivity_at(0.01, moons, others),
             "roc": {"area": area_under_roc(moons, others), "points": points},
             "binned": {name: self._binned(values) for name, values in self.parameters.items()},
@@ -92,7 +97,9 @@ def area_under_roc(moons: FloatArray, sorted_others: FloatArray) -> float:
     return float(np.mean(below + up_to) / 2 / len(sorted_others))
 
 
-def rates(has_moon: BoolArray, detected: BoolArray) -> dict[str, Any]:
+def rates(
+    has_moon: BoolArray, detected: BoolArray, independent: int | None = None
+) -> dict[str, Any]:
     """Rates as fractions, with their 95% Wilson intervals and the counts behind them."""
     counts = {
         "true_positives": int(np.sum(has_moon & detected)),
@@ -110,15 +117,29 @@ def rates(has_moon: BoolArray, detected: BoolArray) -> dict[str, Any]:
             name: hits / trials if trials else math.nan
             for name, (hits, trials) in trials_of.items()
         },
-        **{f"{name}_interval": wilson_interval(*rate) for name, rate in trials_of.items()},
+        **{
+            f"{name}_interval": wilson_interval(*rate, independent)
+            for name, rate in trials_of.items()
+        },
         "curves": len(has_moon),
+        **({"independent_curves": min(independent, len(has_moon))} if independent else {}),
         "counts": counts,
     }
 
 
-def wilson_interval(hits: int, trials: int) -> list[float]:
+def wilson_interval(hits: float, trials: float, independent: int | None = None) -> list[float]:
+    """The 95% interval of a rate p, from n trials that recycle data enough for m independent ones.
+
+    Whatever the detector, averaging over every way to recycle the data leaves a variance of at
+    most p (1 − p) / m, as for any U-statistic, and a rare flaw that always causes a false alarm
+    reaches that bound. Drawing only n of the ways makes it p (1 − p) (n + m − 1) / (n m), so the
+    trials count as n m / (n + m − 1).
+    """
     if not trials:
         return [0.0, 1.0]
+    if independent:
+        weight = independent / (trials + independent - 1)
+        hits, trials = weight * hits, weight * trials
     centre = (hits + _Z_95**2 / 2) / (trials + _Z_95**2)
     spread = _Z_95 * math.sqrt(hits * (trials - hits) / trials + _Z_95**2 / 4) / (trials + _Z_95**2)
     return [0.0 if hits == 0 else centre - spread, 1.0 if hits == trials else centre + spread]

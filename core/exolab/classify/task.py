@@ -133,7 +133,7 @@ class Classify:
             log.progress("Scoring", sum(map(len, parts)), len(test))
         log.metric("seconds_to_score", seconds, 0)
         scores = np.concatenate(parts)
-        return Detections.of(truths, scores >= 0.5, scores)
+        return Detections.of(truths, scores >= 0.5, scores, test.independent_curves)
 
     def _judge(self, name: str, seed: int, log: Logger) -> Detections:
         assert self.baseline is not None
@@ -154,7 +154,7 @@ class Classify:
                 verdicts.append(found.has_moon)
                 statistics.append(found.statistic)
                 log.progress(name, len(verdicts), size)
-        return Detections.of(truths, verdicts, statistics)
+        return Detections.of(truths, verdicts, statistics, test.independent_curves)
 
 
 def _earlier_training(checkpoints: Path) -> float:

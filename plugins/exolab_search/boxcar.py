@@ -6,7 +6,7 @@ import numpy as np
 
 import exolab
 from exolab import Context, Curves, Judgement
-from exolab_transit import Planet, Prior, light_curve
+from exolab_transit import Planet, SystemPrior, light_curve
 
 
 class Boxcar:
@@ -38,9 +38,9 @@ class Boxcar:
 
 
 def _known_planet(prior: object) -> Planet | None:
-    return _fixed_planet(prior) if isinstance(prior, Prior) else None
+    return _fixed_planet(prior) if isinstance(prior, SystemPrior) else None
 
 
 @functools.lru_cache(maxsize=1)
-def _fixed_planet(prior: Prior) -> Planet | None:
+def _fixed_planet(prior: SystemPrior) -> Planet | None:
     return prior.fixed_planet

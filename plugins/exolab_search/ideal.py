@@ -9,7 +9,7 @@ from scipy.stats import qmc
 
 import exolab
 from exolab import Context, Curves, FloatArray, InputError, Judgement
-from exolab_transit import Planet, Prior, light_curve, light_curves, to_parameters
+from exolab_transit import Planet, SystemPrior, light_curve, light_curves, to_parameters
 
 
 class Ideal:
@@ -25,9 +25,9 @@ class Ideal:
         self._options = options
         self._time = np.empty(0)
 
-    def accept(self, context: Context) -> tuple[Prior, Planet]:
+    def accept(self, context: Context) -> tuple[SystemPrior, Planet]:
         prior = context.prior
-        if not isinstance(prior, Prior) or (planet := prior.fixed_planet) is None:
+        if not isinstance(prior, SystemPrior) or (planet := prior.fixed_planet) is None:
             raise InputError(
                 "The baseline 'ideal' needs a simulator with one fixed planet, such as paper-1, "
                 "paper-2 or paper-3. Where the planet varies, use bayes-factor."

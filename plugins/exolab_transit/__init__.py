@@ -1,5 +1,6 @@
 """The Rodenbeck planet-and-moon transit model, and simulators built on it.
 
+Each folder imports only from those before it: kernel → model → simulate → export.
 The public names are listed in `__init__.pyi`, and each is imported on first use.
 """
 

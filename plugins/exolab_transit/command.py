@@ -11,7 +11,7 @@ import typer
 import exolab
 from exolab import Dataset, InputError
 from exolab.console import JsonFlag, flatten, print_json, print_table, results_only
-from exolab_transit.export import WRITERS
+from exolab_transit.export.files import WRITERS
 
 _PLOT_SUFFIXES = (".png", ".pdf", ".svg")
 _MOST_CURVES = 10**9
@@ -98,7 +98,7 @@ def _choose(words: list[str], seed: int) -> tuple[exolab.Choice[exolab.Simulator
 def _draw(
     dataset: Dataset, name: str, number: int | None, drafts: Mapping[str, Path]
 ) -> dict[str, Any]:
-    from exolab_transit import pictures
+    from exolab_transit.export import pictures
 
     if number is None:
         _, labels = replace(dataset, size=_CURVES_SEARCHED).take(range(_CURVES_SEARCHED))

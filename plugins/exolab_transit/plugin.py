@@ -18,7 +18,7 @@ _SIMULATORS = (
 @hookimpl
 def exolab_components() -> list[Component]:
     return [
-        Component("simulator", name, f"exolab_transit.simulators:{target}", summary)
+        Component("simulator", name, f"exolab_transit.simulate.simulators:{target}", summary)
         for name, target, summary in _SIMULATORS
     ]
 

@@ -8,6 +8,7 @@ import numpy as np
 from exolab import IntArray
 from exolab_transit import (
     EARTH_RADIUS,
+    STAR_RADIUS_POWER,
     Moon,
     PhysicalPrior,
     Planet,
@@ -15,7 +16,6 @@ from exolab_transit import (
     from_parameters,
     to_parameters,
 )
-from exolab_transit.physical import STAR_RADIUS_POWER
 from exolab_vet.spare import SpareSamples, room
 from exolab_vet.target import FEWEST_SPARE_WINDOWS, Target
 from exolab_vet.windows import Window

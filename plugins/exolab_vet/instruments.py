@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from exolab import FloatArray, InputError
-from exolab_transit.physical import MINUTES_PER_DAY
+from exolab_transit import MINUTES_PER_DAY
 from exolab_vet.clocks import converted, reconcile
 from exolab_vet.levels import normalised
 from exolab_vet.lightcurve import LightCurve

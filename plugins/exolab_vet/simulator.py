@@ -9,10 +9,7 @@ import pydantic
 
 import exolab
 from exolab import BoolArray, Curves, FloatArray, InputError, IntArray, Truth
-from exolab_transit import PhysicalPrior, Range
-from exolab_transit.physical import MINUTES_PER_DAY
-from exolab_transit.randomness import Stream, keys_of, uniform
-from exolab_transit.simulators import Physical
+from exolab_transit import MINUTES_PER_DAY, Physical, PhysicalPrior, Range, Stream, keys_of, uniform
 from exolab_vet.instruments import OUTSIDE, observe
 from exolab_vet.noise import spline_shapes
 from exolab_vet.options import Files

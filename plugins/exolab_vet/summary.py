@@ -6,8 +6,7 @@ from typing import Any
 
 import exolab
 from exolab.console import print_table, printable
-from exolab_transit import EARTH_RADIUS
-from exolab_transit.physical import MINUTES_PER_DAY
+from exolab_transit import EARTH_RADIUS, MINUTES_PER_DAY
 
 Result = Mapping[str, Any]
 Table = tuple[list[str], list[list[Any]]]

@@ -12,8 +12,8 @@ from typer.testing import CliRunner
 
 import exolab
 from exolab.testing import ToySimulator
-from exolab_transit import export, pictures
 from exolab_transit.command import simulate
+from exolab_transit.export import files, pictures
 
 app = typer.Typer()
 app.command()(simulate)
@@ -87,14 +87,14 @@ class Drifting:
 
 def test_times_that_differ_only_later_are_all_kept(folder):
     dataset = exolab.Dataset(Drifting(), 0, "test", 9, windowed=False)
-    export.write_npz(dataset, folder / "set.npz")
+    files.write_npz(dataset, folder / "set.npz")
     with np.load("set.npz") as arrays:
         assert_array_equal(arrays["time"], dataset.take(range(9))[0].time)
 
 
 def test_a_simulator_without_orbits_can_be_written_but_not_drawn(folder):
     dataset = exolab.Dataset(ToySimulator(), 0, "test", 6, windowed=False)
-    export.write_npz(dataset, folder / "toy.npz")
+    files.write_npz(dataset, folder / "toy.npz")
     with np.load("toy.npz") as arrays:
         assert_array_equal(arrays["flux"], dataset.take(range(6))[0].flux)
     with pytest.raises(exolab.InputError, match="a picture needs"):

@@ -11,19 +11,22 @@ from exolab_transit import share_rows
 
 CALLEE = "from exolab_transit import jit\n@jit\ndef value():\n    return {}\n"
 CALLER = (
-    "from exolab_transit import jit\nfrom kernels.callee import value\n"
-    "@jit\ndef twice():\n    return 2 * value()\n"
+    "from exolab_transit import jit\nfrom kernels.low.callee import value\n"
+    "from kernels.constants import FACTOR\n@jit\ndef twice():\n    return FACTOR * value()\n"
 )
-REPORT = "from kernels.caller import twice; print(twice(), sum(twice.stats.cache_hits.values()))"
+REPORT = "from kernels.high.caller import twice as f; print(f(), sum(f.stats.cache_hits.values()))"
 
 
 @pytest.fixture
 def package(tmp_path):
     folder = tmp_path / "kernels"
-    folder.mkdir()
-    (folder / "__init__.py").touch()
-    (folder / "callee.py").write_text(CALLEE.format(1))
-    (folder / "caller.py").write_text(CALLER)
+    for part in (folder, folder / "low", folder / "high", folder / "constants"):
+        part.mkdir()
+        (part / "__init__.py").touch()
+    (folder / "constants/__init__.py").write_text("FACTOR = 2")
+    (folder / "low/callee.py").write_text(CALLEE.format(1))
+    (folder / "high/callee.py").write_text(CALLEE.format(7))
+    (folder / "high/caller.py").write_text(CALLER)
     return folder
 
 
@@ -41,9 +44,11 @@ def result_and_hits(package, home, first=""):
 def test_the_cache_is_the_users_and_follows_every_source_file(package, tmp_path):
     assert result_and_hits(package, tmp_path / "home") == (2, 0)
     assert result_and_hits(package, tmp_path / "home") == (2, 1)
-    (package / "callee.py").write_text(CALLEE.format(5))
-    assert result_and_hits(package, tmp_path / "home") == (10, 0)
-    assert {path.suffix for path in package.rglob("*")} == {".py"}
+    (package / "constants/__init__.py").write_text("FACTOR = 10")
+    # A namesake in another subfolder has an entry of its own.
+    namesake = "from kernels.high.callee import value; value(); "
+    assert result_and_hits(package, tmp_path / "home", namesake) == (10, 0)
+    assert {path.suffix for path in package.rglob("*") if path.is_file()} == {".py"}
 
 
 def test_kernels_run_without_a_folder_to_cache_in(package, tmp_path):

@@ -14,7 +14,12 @@ SUBSETS = "subsets"
 
 @dataclass(frozen=True)
 class Range:
-    """The numbers from `low` to `high`, or `steps` evenly spaced ones among them."""
+    """The numbers from `low` to `high`, or `steps` evenly spaced ones among them.
+
+    It is the value of a prior's option, in that option's unit: `noise=[50, 200]` becomes
+    `Range(50, 200)`, and `noise=100` becomes `Range(100, 100)`. Its methods turn uniform numbers
+    from 0 to 1, of any shape, into draws from it.
+    """
 
     low: float
     high: float
@@ -28,6 +33,7 @@ class Range:
         return self.low + unit * (self.high - self.low)
 
     def log_uniform(self, unit: FloatArray) -> FloatArray:
+        """low · (high / low)^unit, for a positive range: each factor of ten is equally likely."""
         return np.asarray(self.low * (self.high / self.low) ** unit)
 
 

@@ -6,18 +6,17 @@ import math
 import numpy as np
 
 from exolab import Curves, FloatArray, InputError, IntArray, Truth, Window
-from exolab_transit.bodies import PARAMETER_NAMES, transit_duration
-from exolab_transit.model import light_curves
-from exolab_transit.physical import MINUTES_PER_DAY, PhysicalPrior
-from exolab_transit.priors import (
-    PPM,
+from exolab_transit.model.bodies import PARAMETER_NAMES, transit_duration
+from exolab_transit.model.flux import light_curves
+from exolab_transit.simulate.paper import (
     GeneralPrior,
     NoiseSubsetsPrior,
     PaperPrior,
-    Prior,
     RadiusSubsetsPrior,
 )
-from exolab_transit.randomness import Stream, add_normal, correlate, keys_of, uniform
+from exolab_transit.simulate.physical import MINUTES_PER_DAY, PhysicalPrior
+from exolab_transit.simulate.priors import PPM, SystemPrior
+from exolab_transit.simulate.randomness import Stream, add_normal, correlate, keys_of, uniform
 
 _PAPER_CADENCE = 29.4 / MINUTES_PER_DAY
 _PAPER_TRANSITS = 4
@@ -36,7 +35,7 @@ def _window(cadence: float, transits: int, side: int, reach: int) -> Window:
     return Window(cadence=cadence, sample_count=transits * length, centres=centres, reach=reach)
 
 
-class _Simulator[PriorT: Prior](abc.ABC):
+class _Simulator[PriorT: SystemPrior](abc.ABC):
     """Curves of equally long stretches, one around each transit."""
 
     def __init__(self, prior: PriorT, window: Window, exposure: float) -> None:
@@ -85,8 +84,8 @@ class _Simulator[PriorT: Prior](abc.ABC):
         return {}
 
 
-class _PaperSimulator(_Simulator[Prior]):
-    def __init__(self, options: Prior) -> None:
+class _PaperSimulator(_Simulator[SystemPrior]):
+    def __init__(self, options: SystemPrior) -> None:
         reach = math.ceil(options.signal_reach() / _PAPER_CADENCE)
         if reach > _PAPER_SAMPLES_PER_SIDE:
             raise InputError("These orbits allow transits longer than the 50 days around each.")
@@ -117,6 +116,14 @@ class PaperGeneral(_PaperSimulator):
 
 
 class Physical(_Simulator[PhysicalPrior]):
+    """The simulator `physical`, built as `Physical(PhysicalPrior(...))`.
+
+    A curve is `transits` equally long stretches of one grid of times, each centred on the sample
+    nearest to a mid-transit. Its flux is the model's mean over each cadence, plus white noise and
+    any red noise, of covariance σ² exp(−|Δt| / `red_timescale`). Gaps take whole stretches of
+    `gap_length` days. Of the curves 2j and 2j + 1, one has a moon.
+    """
+
     Options = PhysicalPrior
 
     def __init__(self, options: PhysicalPrior) -> None:

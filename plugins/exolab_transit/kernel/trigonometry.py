@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
 
-from exolab_transit.compiling import inline
-from exolab_transit.lanes import Lanes, absolute, maximum, minimum, polynomial, rint, where
+from exolab_transit.kernel.compiling import inline
+from exolab_transit.kernel.lanes import Lanes, absolute, maximum, minimum, polynomial, rint, where
 
 
 def _in_squares(function: Callable[[Any], Any], limit: float, degree: int) -> tuple[float, ...]:

@@ -3,8 +3,8 @@
 import math
 from typing import NamedTuple
 
-from exolab_transit.compiling import inline, inner
-from exolab_transit.lanes import (
+from exolab_transit.kernel.compiling import inline, inner
+from exolab_transit.kernel.lanes import (
     WIDTH,
     Lanes,
     Mask,
@@ -26,7 +26,7 @@ from exolab_transit.lanes import (
     unpack,
     where,
 )
-from exolab_transit.occultation import (
+from exolab_transit.kernel.occultation import (
     Disc,
     Star,
     brightness_at,
@@ -36,7 +36,7 @@ from exolab_transit.occultation import (
     hidden_inside,
     star_of,
 )
-from exolab_transit.orbits import Sky, System, sky_at
+from exolab_transit.kernel.orbits import Sky, System, sky_at
 
 CAPACITY = 1024
 """The most times that one call takes."""

@@ -7,7 +7,7 @@ import numpy as np
 import pydantic
 
 from exolab import FloatArray
-from exolab_transit.priors import (
+from exolab_transit.simulate.priors import (
     EARTH_RADIUS,
     MOON_CORNERS,
     PLANET_CORNERS,
@@ -17,18 +17,20 @@ from exolab_transit.priors import (
     Impact,
     MoonRadius,
     Noise,
-    Prior,
+    SystemPrior,
     columns,
 )
-from exolab_transit.ranges import Range, Within, default
+from exolab_transit.simulate.ranges import Range, Within, default
 
 MINUTES_PER_DAY = 1440
+"""Options give a cadence in minutes, and the model takes days."""
 EARTH_MASS = 3.003489e-6
 """In solar masses."""
 GRAVITY = 2942.2062
 """Newton's constant in solar radii, solar masses and days."""
 
 STAR_RADIUS_POWER = 0.8
+"""In solar units, a main-sequence star's radius is about its mass to this power."""
 _FLUID_ROCHE = 2.44
 _LARGEST_ROCKY_RADIUS = 1.23
 _MASS_SCATTER = Range(1 / 1.5, 1.5)
@@ -40,8 +42,16 @@ def _typical_mass(radius: FloatArray) -> FloatArray:
     return np.asarray(rocky**3.58 * (radius / rocky) ** 1.7)
 
 
-class PhysicalPrior(Prior):
-    """Both orbits obey Kepler's law, and the moon's lies between the Roche and Hill limits."""
+class PhysicalPrior(SystemPrior):
+    """Both orbits obey Kepler's law, and the moon's lies between the Roche and Hill limits.
+
+    For a star of mass M, a planet of mass m, and a moon of radius r and mass f m:
+
+        a³ = G M (period / 2π)²                 moon a³ = G m (1 + f) (moon period / 2π)²
+        Roche limit = 2.44 r / ∛f               Hill radius = a ∛(m / 3M)
+
+    Both orbits are circular. A range is one number or [low, high], and uniform unless it says not.
+    """
 
     noise: Noise = default(30, 500)
     """The white noise of one sample in ppm, log-uniform."""

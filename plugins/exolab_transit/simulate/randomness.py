@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exolab import FloatArray, IntArray
-from exolab_transit.compiling import inline, jit, readable, writable
-from exolab_transit.lanes import (
+from exolab_transit.kernel.compiling import inline, jit, readable, writable
+from exolab_transit.kernel.lanes import (
     WIDTH,
     address,
     advanced,
@@ -24,8 +24,8 @@ from exolab_transit.lanes import (
     sqrt,
     store_before,
 )
-from exolab_transit.threads import share_rows
-from exolab_transit.trigonometry import cosine
+from exolab_transit.kernel.threads import share_rows
+from exolab_transit.kernel.trigonometry import cosine
 
 Keys = NDArray[np.uint64]
 
@@ -56,6 +56,11 @@ _compiled_hash = inline(_hash)
 
 
 def keys_of(seed: int, indices: IntArray, stream: Stream) -> Keys:
+    """(m,) 64-bit keys for `uniform`: one for each of the (m,) curve `indices`.
+
+    A key follows from the seed (0 to 2³² − 1), the index and the stream alone, so a curve is the
+    same in any batch, and a change to one use of random numbers leaves the others as they were.
+    """
     root = _hash(
         _hash(np.array([seed], np.uint64), np.zeros(1, np.uint64)), np.array([stream], np.uint64)
     )
@@ -63,7 +68,11 @@ def keys_of(seed: int, indices: IntArray, stream: Stream) -> Keys:
 
 
 def uniform(keys: Keys, counters: IntArray) -> FloatArray:
-    """(m, n) numbers from 0 up to 1, for (m,) keys and (n,) or (m, n) counters."""
+    """(m, n) numbers from 0 up to 1, for (m,) keys and (n,) or (m, n) counters.
+
+    Each is the top 53 bits of the SplitMix64 hash of its key and its counter. There is no state:
+    the same pair gives the same number again, and any other pair an unrelated one.
+    """
     return np.asarray(
         (_hash(keys[:, None], counters.astype(np.uint64)) >> np.uint64(11)) * 2.0**-53
     )

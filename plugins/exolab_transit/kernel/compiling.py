@@ -27,8 +27,11 @@ def jit[F: Callable[..., Any]](
     """`numba.njit`, releasing the GIL, dividing as NumPy does, and cached for each user.
 
     Use it as `@jit` or `@jit(fastmath=True)`. With `signature`, only that one is compiled, on
-    import. A change to any source file of the function's package, of this one, or of a kernel that
-    its module has imported, compiles it again.
+    import. Other options go to numba.
+
+    numba's own cache misses a change to a function that a kernel calls from another file. Here a
+    change to any source file, subfolders included, of the function's top-level package, of this
+    one, or of that of a kernel that its module has imported, compiles it again.
     """
     if function is None:
         return functools.partial(jit, signature=signature, **options)
@@ -63,14 +66,15 @@ def writable(dimensions: int, item: Any = numba.float64) -> Any:
 
 
 def _source(function: Any) -> Path:
-    """The folder of a function's package, or its file if it is in none."""
+    """The folder of a function's top-level package, or its file if it is in none."""
     path = Path(function.__code__.co_filename)
-    return path.parent if function.__globals__.get("__package__") else path
+    package = getattr(function.__globals__.get("__spec__"), "parent", "")
+    return path.parents[package.count(".")] if package else path
 
 
 @functools.cache
 def _digest(source: Path) -> str:
-    files = sorted(source.glob("*.py")) if source.is_dir() else [source]
+    files = sorted(source.rglob("*.py")) if source.is_dir() else [source]
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
@@ -84,7 +88,8 @@ class _Locator(caching._CacheLocator):
             repr((numba.__version__, sorted(digests))).encode()
         ).hexdigest()
         self._py_file = path
-        self._line = function.__code__.co_firstlineno
+        # numba goes by the file's name, which two subfolders may share.
+        self._place = f"{function.__module__}-{function.__code__.co_firstlineno}"
 
     @classmethod
     def from_function(cls, py_func: Any, py_file: str) -> _Locator:
@@ -99,7 +104,7 @@ class _Locator(caching._CacheLocator):
         return self._stamp
 
     def get_disambiguator(self) -> str:
-        return str(self._line)
+        return self._place
 
 
 class _Implementation(caching.CompileResultCacheImpl):

@@ -3,8 +3,8 @@
 import math
 from typing import NamedTuple
 
-from exolab_transit.compiling import inline, inner
-from exolab_transit.lanes import (
+from exolab_transit.kernel.compiling import inline, inner
+from exolab_transit.kernel.lanes import (
     Lanes,
     Mask,
     Pointer,
@@ -15,7 +15,7 @@ from exolab_transit.lanes import (
     sqrt,
     where,
 )
-from exolab_transit.trigonometry import sine_cosine, wrapped
+from exolab_transit.kernel.trigonometry import sine_cosine, wrapped
 
 _KEPLER_STEPS = 40
 # Each step cubes the error, so that a last step of this size leaves about 1e-12.

@@ -6,8 +6,8 @@ import numpy as np
 from numba import types
 
 from exolab import FloatArray
-from exolab_transit.compiling import inline, inner, jit, readable, writable
-from exolab_transit.lanes import (
+from exolab_transit.kernel.compiling import inline, inner, jit, readable, writable
+from exolab_transit.kernel.lanes import (
     WIDTH,
     Pointer,
     address,
@@ -23,8 +23,8 @@ from exolab_transit.lanes import (
     total,
     where,
 )
-from exolab_transit.orbits import CIRCULAR, Shapes, System, is_possible, sky_at, system_of
-from exolab_transit.shadow import CAPACITY, hidden_during, scene_of
+from exolab_transit.kernel.orbits import CIRCULAR, Shapes, System, is_possible, sky_at, system_of
+from exolab_transit.kernel.shadow import CAPACITY, hidden_during, scene_of
 
 _SHAPES = types.UniTuple(types.float64, 4)  # type: ignore[no-untyped-call]
 _COLUMNS = 14

@@ -19,6 +19,10 @@ def share_rows(work: Callable[[slice], object], count: int) -> None:
     """Call `work` on slices that together cover `count` rows. It should release the GIL.
 
     The first few rows show whether the rest are worth threads, up to `NUMBA_NUM_THREADS` of them.
+    Each row is in exactly one slice, and slices may run at the same time, so `work` should write
+    only to its own rows of the output. An exception in any of them is raised here:
+
+        share_rows(lambda rows: kernel(parameters[rows], out[rows]), len(parameters))
     """
     cores: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
     if cores == 1 or count < _TRIAL_FRACTION:

@@ -16,7 +16,7 @@ from numba.core import cgutils
 from numba.core.datamodel import models
 from numba.core.typing import templates
 
-from exolab_transit.compiling import inline
+from exolab_transit.kernel.compiling import inline
 
 type Lanes = Any
 type Mask = Any

@@ -9,8 +9,8 @@ from matplotlib.animation import PillowWriter
 from matplotlib.patches import Circle
 
 from exolab import Curves, FloatArray, InputError, Truth, plots
-from exolab_transit.bodies import PARAMETER_NAMES, Moon, Planet, from_parameters
-from exolab_transit.model import light_curve, sky_positions
+from exolab_transit.model.bodies import PARAMETER_NAMES, Moon, Planet, from_parameters
+from exolab_transit.model.flux import light_curve, sky_positions
 
 _MOST_TRANSITS = 4
 _FRAMES, _FRAMES_PER_SECOND = 60, 15

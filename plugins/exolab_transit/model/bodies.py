@@ -11,7 +11,16 @@ from exolab import FloatArray, InputError
 
 @dataclass(frozen=True, kw_only=True)
 class Planet:
-    """The planet's radius, the orbit of its barycentre with the moon, and the limb darkening."""
+    """The planet's radius, the orbit of its barycentre with the moon, and the limb darkening.
+
+    Lengths are in stellar radii, times in days and angles in radians. On a circular orbit, with
+    θ = 2π (t − t0) / period, the barycentre is at (a sin θ, b cos θ) on the sky, and in front of
+    the star while cos θ > 0. At the cosine μ of the angle from the centre of its disc, the star has
+    the brightness 1 − u1 (1 − μ) − u2 (1 − μ)². Any `q1` and `q2` from 0 to 1 keep that positive
+    and falling toward the limb (Kipping 2013).
+
+    An impossible value raises `InputError`. `dataclasses.replace` gives a changed copy.
+    """
 
     radius: float
     a: float
@@ -49,7 +58,20 @@ class Planet:
 
 @dataclass(frozen=True, kw_only=True)
 class Moon:
-    """The moon's radius and mass, and its orbit around the planet."""
+    """The moon's radius and mass, and its orbit around the planet.
+
+    Lengths are in stellar radii, times in days and angles in radians. On a circular orbit, with
+    E = 2π (t − t0) / period + phase, the planet lies from the moon on the sky at
+
+        d = a (sin node · cos inclination · cos E + cos node · sin E,  sin inclination · cos E)
+
+    With f = `mass_ratio`, the planet is d f / (1 + f) from the barycentre, which shifts its
+    transits, and the moon −d / (1 + f). On an eccentric orbit, cos E + i sin E gives way to
+    (cos E − ecc + i √(1 − ecc²) sin E) exp(i omega), with E from Kepler's equation.
+
+    An impossible value raises `InputError`. Kepler's third law and the Roche and Hill limits are
+    left to priors.
+    """
 
     radius: float
     a: float
@@ -92,7 +114,11 @@ PARAMETER_NAMES = (
     *(f"planet_{name}" for name in _PLANET_FIELDS),
     *(f"moon_{name}" for name in _MOON_FIELDS),
 )
-"""The 14 columns of `parameters`: the first seven fields of each record."""
+"""The 14 columns of `parameters`: the first seven fields of `Planet`, then those of `Moon`.
+
+They are `planet_` radius, a, b, t0, period, q1 and q2, and `moon_` radius, a, phase, period,
+mass_ratio, inclination and node.
+"""
 
 NO_MOON = Moon(radius=0.0, a=0.0, phase=0.0, period=1.0, mass_ratio=0.0)
 
@@ -105,7 +131,11 @@ def circular_part(planet: Planet, moon: Moon) -> tuple[float, ...]:
 
 
 def to_parameters(planet: Planet, moon: Moon | None = None) -> FloatArray:
-    """(14,), a row of `parameters`. Such a row describes circular orbits only."""
+    """(14,), a row of `parameters` for `light_curves` and `chi_squared`: see `PARAMETER_NAMES`.
+
+    A row describes circular orbits only, so an eccentric one raises `InputError`, and the moon's
+    `omega` is added to its phase. No moon is one whose radius and mass ratio are 0.
+    """
     moon = moon or NO_MOON
     if planet.ecc or moon.ecc:
         raise InputError("The 14 parameters cannot describe an eccentric orbit.")
@@ -115,7 +145,11 @@ def to_parameters(planet: Planet, moon: Moon | None = None) -> FloatArray:
 
 
 def from_parameters(row: ArrayLike) -> tuple[Planet, Moon]:
-    """The records of one row of `parameters`. For an impossible row, the error says why."""
+    """The records of one (14,) row of `parameters`, which undoes `to_parameters`.
+
+    If the moon's radius and mass ratio are 0, its other columns are not read. An impossible row,
+    for which a batch gives NaN or infinity, raises an `InputError` that says why.
+    """
     values = np.asarray(row, dtype=np.float64)
     if values.shape != (len(PARAMETER_NAMES),):
         raise InputError(f"A row of parameters has the shape (14,), not {values.shape}.")
@@ -126,7 +160,14 @@ def from_parameters(row: ArrayLike) -> tuple[Planet, Moon]:
 
 
 def transit_duration(parameters: ArrayLike) -> FloatArray:
-    """From first to last contact of the planet alone, for rows of 7 or 14 parameters."""
+    """The days from first to last contact of the planet alone, on its circular orbit.
+
+    `parameters` is (..., 7) or (..., 14), and the result (...). As in Seager & Mallén-Ornelas 2003,
+
+        T = (period / π) arcsin √(((1 + radius)² − b²) / (a² − b²))
+
+    which is 0 for a planet that misses the star.
+    """
     radius, a, b, _, period = np.moveaxis(np.asarray(parameters, dtype=np.float64), -1, 0)[:5]
     chord = np.sqrt(np.maximum((1 + radius) ** 2 - b**2, 0) / (a**2 - b**2))
     return np.asarray(period / np.pi * np.arcsin(np.minimum(chord, 1)))

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exolab_transit.compiling import inline, inner
-from exolab_transit.lanes import (
+from exolab_transit.kernel.compiling import inline, inner
+from exolab_transit.kernel.lanes import (
     Lanes,
     absolute,
     count_of,
@@ -22,8 +22,8 @@ from exolab_transit.lanes import (
     sqrt,
     where,
 )
-from exolab_transit.orbits import Sky
-from exolab_transit.trigonometry import arctan2, cosine
+from exolab_transit.kernel.orbits import Sky
+from exolab_transit.kernel.trigonometry import arctan2, cosine
 
 
 def _arc_rule(count: int) -> tuple[np.ndarray, np.ndarray]:

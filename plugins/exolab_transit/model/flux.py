@@ -6,18 +6,23 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from exolab import FloatArray, InputError
-from exolab_transit import kernels
-from exolab_transit.bodies import NO_MOON, PARAMETER_NAMES, Moon, Planet, circular_part
-from exolab_transit.orbits import CIRCULAR, Shapes
-from exolab_transit.threads import share_rows
+from exolab_transit.kernel import batches
+from exolab_transit.kernel.orbits import CIRCULAR, Shapes
+from exolab_transit.kernel.threads import share_rows
+from exolab_transit.model.bodies import NO_MOON, PARAMETER_NAMES, Moon, Planet, circular_part
 
 
 def light_curve(
     time: ArrayLike, planet: Planet, moon: Moon | None = None, exposure: float = 0.0
 ) -> FloatArray:
-    """The flux at these times, which may come in any order and shape. It is 1 out of transit.
+    """The star's flux while a planet and its moon pass, in the model of Rodenbeck et al. 2018.
 
-    With an `exposure` in days, each value is the mean over that span around its time.
+    The flux is 1 − ∫ I dA / ∫ I dA, the first integral of the brightness I being over what either
+    body hides and the second over the whole star, so an overlap of the two counts once.
+
+    `time` is in days, with the zero point of `planet.t0` and in any order and shape. The result has
+    that shape, and is exactly 1 out of transit. With an `exposure` in days, each value is the mean
+    over that span around its time. It is good to about 1 ppm, and to 0.01 ppm without an exposure.
     """
     row, shapes = _describe(planet, moon)
     times = np.asarray(time, dtype=np.float64)
@@ -28,6 +33,9 @@ def light_curve(
 
 def light_curves(time: ArrayLike, parameters: ArrayLike, exposure: float = 0.0) -> FloatArray:
     """(k, n) fluxes for (k, 14) `parameters`, at (n,) times for all or (k, n) times for each.
+
+    This is `light_curve` for many systems with circular orbits, on every core if that pays. The
+    columns are `PARAMETER_NAMES`, and `time` and `exposure` are in days.
 
     A moon with a radius and a mass ratio of 0 leaves the planet alone. An impossible row gives NaN,
     and `from_parameters` says what is wrong with it.
@@ -55,7 +63,13 @@ def chi_squared(
 ) -> FloatArray:
     """(k,) sums of ((flux − model) / error)², for (k, 14) `parameters` and one light curve.
 
-    `error` may be one number. An impossible row gives infinity, as a sampler needs.
+    For independent Gaussian errors, the log likelihood is −χ² / 2 and a constant. The model is that
+    of `light_curves`, but is worked out only near transits and never stored.
+
+    `time` (days), `flux` (1 out of transit) and `error` (the flux's standard deviation) are (n,),
+    though `error` may be one number. `exposure` is in days. Samples that are masked or not finite,
+    and errors of 0 or less, raise `InputError`. An impossible row gives infinity, as a sampler
+    needs.
     """
     rows, exposure = _rows(parameters), _checked(exposure)
     data = _observations(time, flux, error)
@@ -63,9 +77,9 @@ def chi_squared(
 
     def work(part: slice) -> None:
         nonlocal data
-        if not kernels.fill_chi_squared(*data, rows[part], exposure, result[part]):
+        if not batches.fill_chi_squared(*data, rows[part], exposure, result[part]):
             data = _sorted(*data)
-            if not kernels.fill_chi_squared(*data, rows[part], exposure, result[part]):
+            if not batches.fill_chi_squared(*data, rows[part], exposure, result[part]):
                 raise InputError("χ² overflows: the errors are far too small for this flux.")
 
     share_rows(work, len(rows))
@@ -75,13 +89,15 @@ def chi_squared(
 def sky_positions(time: ArrayLike, planet: Planet, moon: Moon | None = None) -> FloatArray:
     """(4, n): the planet's x and y, then the moon's, with the star at the origin.
 
-    The bodies transit toward positive x, and pass behind the star half an orbit later.
+    `time` is n times in days, and the positions are in stellar radii, so a body hides light while
+    it is in front and x² + y² < (1 + radius)². The bodies transit toward positive x, and pass
+    behind the star half an orbit later. Without a moon, its position is the planet's.
     """
     times = np.array(time, dtype=np.float64).ravel()
     _require_finite("time", times)
     row, shapes = _describe(planet, moon)
     positions = np.empty((4, len(times)))
-    kernels.fill_positions(times, row, shapes, positions)
+    batches.fill_positions(times, row, shapes, positions)
     return positions
 
 
@@ -97,9 +113,9 @@ def _describe(planet: Planet, moon: Moon | None) -> tuple[FloatArray, Shapes]:
 def _fill_flux(
     times: FloatArray, rows: FloatArray, shapes: Shapes, exposure: float, flux: FloatArray
 ) -> None:
-    if not kernels.fill_flux(times, rows, shapes, exposure, flux):
+    if not batches.fill_flux(times, rows, shapes, exposure, flux):
         order = _order(times)
-        kernels.fill_flux(np.take_along_axis(times, order, -1), rows, shapes, exposure, flux)
+        batches.fill_flux(np.take_along_axis(times, order, -1), rows, shapes, exposure, flux)
         np.put_along_axis(flux, order, flux.copy(), -1)
 
 

@@ -1,0 +1,1 @@
+"""Simulated curves as files and pictures."""

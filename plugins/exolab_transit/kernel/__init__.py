@@ -1,0 +1,1 @@
+"""The compiled numerics: vector types → orbits → occultation → exposures → whole batches."""

@@ -1,0 +1,1 @@
+"""Labelled light curves: ranges and random numbers → priors → simulators."""

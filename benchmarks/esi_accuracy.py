@@ -1,30 +1,34 @@
 """The ESI models' errors on five splits by star, beside gradient boosting on the same splits.
 
-pip install scikit-learn
-python benchmarks/esi_accuracy.py phl_exoplanet_catalog.csv
+Gradient boosting needs scikit-learn.
 """
 
-import sys
 from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
 from time import perf_counter
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
-from sklearn.ensemble import HistGradientBoostingRegressor
+import typer
 
 import exolab
 from exolab_esi import esi, read_catalogue
 from exolab_esi.evaluation import errors, places_by_star, shared_top
+from exolab_esi.example import write_example
 from exolab_esi.features import study_rows
 from exolab_esi.formula import radius_from_mass
 from exolab_esi.planets import Planets
 from exolab_esi.study import CUTS
 from exolab_esi.uncertain import Uncertain, esi_quantiles
 
-SEEDS = range(5)
+TINY = {"seeds": 1, "epochs": 1}
 
 
 def boosted(catalogue, seed):
+    from sklearn.ensemble import HistGradientBoostingRegressor
+
     features, targets = study_rows(catalogue, 0.8)
     part = np.digitize(places_by_star(catalogue.labels["star"][features.index], seed), CUTS)
     start = perf_counter()
@@ -60,18 +64,31 @@ def coverage_of_estimates(catalogue):
     return np.mean((low <= true) & (true <= high))
 
 
-def main(path):
+def main(
+    path: Annotated[Path | None, typer.Argument(help="Else a made-up catalogue.")] = None,
+    seeds: int = 5,
+    epochs: Annotated[int | None, typer.Option(help="Cut every training short.")] = None,
+) -> None:
+    path = path or write_example(exolab.home_folder())
     catalogue = read_catalogue(path)
+    shortened = {
+        "esi-published": {"regressor.max_epochs": [[epochs]], "rival.max_epochs": [[epochs]]},
+        "esi": {"regressor.epochs": epochs},
+        "esi-gaps": {"regressor.epochs": epochs, "rounds": 1},
+    }
     published, improved, gaps = (
-        exolab.sweep(name, {"catalogue": [path], "seed": SEEDS})
-        for name in ("esi-published", "esi", "esi-gaps")
+        exolab.sweep(name, {"catalogue": [path], "seed": range(seeds), **(short if epochs else {})})
+        for name, short in shortened.items()
     )
     models = {
         "polynomial": learned(published, "rival"),
         "tanh-network": learned(published, "regressor"),
         "sparse-network": learned(improved, "regressor"),
-        "gradient boosting": (boosted(catalogue, seed) for seed in SEEDS),
     }
+    if find_spec("sklearn"):
+        models["gradient boosting"] = (boosted(catalogue, seed) for seed in range(seeds))
+    else:
+        print("Gradient boosting is left out: scikit-learn is not installed.")
     summaries = {
         name: pd.DataFrame(rows).agg(["mean", "min", "max"]) for name, rows in models.items()
     }
@@ -84,7 +101,3 @@ def main(path):
     }
     print(pd.concat(hidden).to_string(float_format="%.4g"))
     print(f"Coverage with an estimated radius: {coverage_of_estimates(catalogue):.3f}")
-
-
-if __name__ == "__main__":
-    main(sys.argv[1])

@@ -1,16 +1,15 @@
-"""Time and memory of the whole `exolab esi` command, on a catalogue and on ten times its rows.
-
-python benchmarks/esi_speed.py PSCompPars.csv
-"""
+"""Time and memory of the whole `exolab esi` command, on a catalogue and on ten times its rows."""
 
 import os
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
-from time import perf_counter
+from typing import Annotated
 
-REPEATS = 3
+import typer
+from processes import measure
+
+TINY = {"repeats": 1, "outputs": ["output"]}
+MADE_UP = "name,radius,flux\nTwin,1.1,0.9\nGiant,11,400\n"
 
 
 def enlarged(catalogue, folder):
@@ -21,27 +20,23 @@ def enlarged(catalogue, folder):
     return folder / "large.csv"
 
 
-def measure(*arguments):
-    start = perf_counter()
-    command = [sys.executable, "-m", "exolab", "esi", *arguments]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    return perf_counter() - start, usage.ru_utime + usage.ru_stime, megabytes
-
-
-def main(catalogue):
+def main(
+    catalogue: Annotated[Path | None, typer.Argument(help="Else two made-up planets.")] = None,
+    repeats: int = 3,
+    outputs: list[str] = ("output", "report"),
+) -> None:
     print(f"{'':24}{'wall s':>8}{'CPU s':>8}{'peak MB':>9}")
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
+        if catalogue is None:
+            catalogue = folder / "made-up.csv"
+            catalogue.write_text(MADE_UP)
         for size, path in [("as given", catalogue), ("ten times", enlarged(catalogue, folder))]:
-            for option in ("--output", "--report"):
-                runs = (measure(path, option, folder / "written") for _ in range(REPEATS))
-                wall, cpu, megabytes = min(runs)
-                print(f"{f'{size}, {option}':24}{wall:8.2f}{cpu:8.2f}{megabytes:9.0f}")
+            for output in outputs:
+                command = ("-m", "exolab", "esi", path, f"--{output}", folder / "written")
+                best = min(measure(*command) for _ in range(repeats))
+                print(
+                    f"{f'{size}, --{output}':24}{best.seconds:8.2f}{best.cpu_seconds:8.2f}"
+                    f"{best.megabytes:9.0f}"
+                )
     print(f"Load average: {os.getloadavg()[0]:.1f}")
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))

@@ -1,5 +1,7 @@
 """What `features.py` times. As a program, it writes the inputs into the working folder."""
 
+import json
+import sys
 from dataclasses import dataclass
 
 
@@ -72,7 +74,8 @@ FEATURES = {
 }
 
 
-def prepare():
+def prepare(sizes):
+    """The inputs of the features that `sizes` names, at that size and at ten times it."""
     import numpy as np
     import pandas as pd
 
@@ -80,23 +83,29 @@ def prepare():
     from exolab_transit import Planet, light_curve
 
     random = np.random.default_rng(2027)
-    exolab.run("classify", {"classifier": "moonnet", "classifier.epochs": 1, "test_curves": 100})
-    exolab.sweep("classify", {"baseline": "boxcar", "test_curves": 2}, repeats=500)
+    if "predict" in sizes:
+        settings = {"classifier": "moonnet", "classifier.epochs": 1, "test_curves": 100}
+        exolab.run("classify", settings)
+    if "runs list" in sizes:
+        settings = {"baseline": "boxcar", "test_curves": 2}
+        exolab.sweep("classify", settings, repeats=10 * sizes["runs list"])
     planet = Planet(radius=0.1, a=50, b=0.3, t0=10, period=40, q1=0.4, q2=0.3)
     for factor in (1, 10):
-        count = factor * FEATURES["predict"].size
-        curves, _ = exolab.build("simulator", "paper-1").simulate(9, range(count), windowed=False)
-        np.savez(f"curves-{count}.npz", time=curves.time[0], flux=curves.flux)
-        days = factor * FEATURES["vet"].size
+        if count := factor * sizes.get("predict", 0):
+            simulator = exolab.build("simulator", "paper-1")
+            curves, _ = simulator.simulate(9, range(count), windowed=False)
+            np.savez(f"curves-{count}.npz", time=curves.time[0], flux=curves.flux)
+        # These are drawn for any choice of features, so that each always gets the same numbers.
+        days = factor * sizes.get("vet", FEATURES["vet"].size)
         time = np.arange(0, days, 0.0204)
         flux = light_curve(time, planet, exposure=0.0204) * (1 + 2e-3 * np.sin(time))
         star = {"time": time, "flux": random.normal(flux, 2e-4)}
         pd.DataFrame(star).to_csv(f"star-{days}.csv", index=False)
-        count = factor * FEATURES["esi"].size
+        count = factor * sizes.get("esi", FEATURES["esi"].size)
         radius, flux = random.lognormal([[1], [3]], 1, (2, count))
         planets = {"name": [f"planet {n}" for n in range(count)], "radius": radius, "flux": flux}
         pd.DataFrame(planets).to_csv(f"planets-{count}.csv", index=False)
 
 
 if __name__ == "__main__":
-    prepare()
+    prepare(json.loads(sys.argv[1]))

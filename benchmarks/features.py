@@ -1,23 +1,23 @@
 """Time and peak memory of each feature, by the command line and by Python, at two sizes.
 
-python benchmarks/features.py [FEATURE…] [--peers] [--mlflow PYTHON_THAT_HAS_MLFLOW]
-
 The command's time is that of its whole process. Python's is that of the call alone, after one at
-the small size. `--peers` adds Pandora and MLflow, which must be installed.
+the small size.
 """
 
-import argparse
+import json
 import os
 import subprocess
 import sys
-import tempfile
+from contextlib import chdir
 from pathlib import Path
-from time import perf_counter
+from typing import Annotated
 
+import typer
 from feature_cases import FEATURES
+from processes import measure
+from scratch import scratch_home
 
-from exolab.database.private import PrivateServer
-
+TINY = {"features": ["runs list"], "size": 1}
 HERE = Path(__file__).resolve().parent
 CALL = """
 import time, exolab, numpy as np
@@ -29,57 +29,35 @@ print(time.perf_counter() - start)
 """
 
 
-def measure(*arguments):
-    """Wall seconds, peak megabytes and the last line printed."""
-    start = perf_counter()
-    with tempfile.TemporaryFile("w+") as log:
-        with subprocess.Popen([sys.executable, *arguments], stdout=log, stderr=log) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        seconds = perf_counter() - start
-        log.seek(0)
-        output = log.read()
-    assert status == 0, output
-    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    return seconds, megabytes, output.strip().rpartition("\n")[2]
-
-
-def row(name, feature):
-    cells, small = [], feature.call.format(n=feature.size, seed=1)
-    for seed, size in ((2, feature.size), (4, 10 * feature.size)):
-        command = feature.command.format(n=size, seed=seed)
-        seconds, megabytes, _ = measure("-m", "exolab", *command.split())
+def row(name, small_size):
+    feature = FEATURES[name]
+    cells, small = [], feature.call.format(n=small_size, seed=1)
+    for seed, size in ((2, small_size), (4, 10 * small_size)):
+        command = measure("-m", "exolab", *feature.command.format(n=size, seed=seed).split())
         call = feature.call.format(n=size, seed=seed + 1)
-        _, own, printed = measure(
-            "-c", CALL.format(imports=feature.imports, small=small, call=call)
-        )
-        cells += [f"{seconds:.2g} s, {megabytes:.0f} MB", f"{float(printed):.2g} s, {own:.0f} MB"]
-    return f"| {name} | {feature.size:,} {feature.unit} | {' | '.join(cells)} |"
+        python = measure("-c", CALL.format(imports=feature.imports, small=small, call=call))
+        cells += [
+            f"{command.seconds:.2g} s, {command.megabytes:.0f} MB",
+            f"{float(python.last_line):.2g} s, {python.megabytes:.0f} MB",
+        ]
+    return f"| {name} | {small_size:,} {feature.unit} | {' | '.join(cells)} |"
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("features", nargs="*", help=", ".join(FEATURES))
-    parser.add_argument("--peers", action="store_true")
-    parser.add_argument("--mlflow", default=sys.executable)
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
-        os.environ["EXOLAB_HOME"] = folder
-        os.environ.pop("EXOLAB_MONGO_URI", None)
-        try:
-            # A child's peak memory starts at its parent's, so this process must stay small.
-            measure(str(HERE / "feature_cases.py"))
-            print("| Feature | Small | Command | Python | Command, × 10 | Python, × 10 |")
-            for name in arguments.features or FEATURES:
-                print(row(name, FEATURES[name]), flush=True)
-        finally:
-            PrivateServer().stop()
+def main(
+    features: Annotated[list[str] | None, typer.Argument(help=", ".join(FEATURES))] = None,
+    size: Annotated[int | None, typer.Option(help="In place of each small size.")] = None,
+    peers: Annotated[bool, typer.Option(help="Also run beside Pandora and MLflow.")] = False,
+    mlflow: Annotated[str, typer.Option(help="A Python that has MLflow.")] = sys.executable,
+) -> None:
+    if unknown := set(features or ()) - set(FEATURES):
+        raise typer.BadParameter(f"{', '.join(unknown)} is none of {', '.join(FEATURES)}.")
+    sizes = {name: size or FEATURES[name].size for name in features or FEATURES}
+    with scratch_home() as folder, chdir(folder):
+        measure(HERE / "feature_cases.py", json.dumps(sizes))
+        print("| Feature | Small | Command | Python | Command, × 10 | Python, × 10 |")
+        for name, small_size in sizes.items():
+            print(row(name, small_size), flush=True)
     print(f"Load average: {os.getloadavg()[0]:.1f}", flush=True)
-    if arguments.peers:
-        registry = ["registry.py", "--mlflow", arguments.mlflow, "--runs", "1000"]
-        for peer in (["transit_speed.py"], registry):
-            subprocess.run([sys.executable, *peer], check=True, cwd=HERE)
-
-
-if __name__ == "__main__":
-    main()
+    if peers:
+        for peer in (["transit_speed"], ["registry", "--mlflow", mlflow, "--runs", "1000"]):
+            subprocess.run([sys.executable, HERE / "run.py", *peer], check=True)

@@ -1,12 +1,12 @@
-"""The detectors' headline figures, from stored runs. Runs that are missing are made first.
+"""The detectors' headline figures, from stored runs. Runs that are missing are made first."""
 
-python benchmarks/networks.py [limit] [paper-1] [tv-cnn] [varied]
-"""
+from typing import Annotated
 
-import sys
+import typer
 
 import exolab
 
+TINY = {"parts": ["paper-1"], "curves": 4}
 IDEAL = {"baseline": "ideal", "test_curves": 40_000}
 VARIED = {"simulator": ["paper-general", "physical"], "test_curves": 10_000}
 SWEEPS = {
@@ -45,7 +45,13 @@ def describe(run):
     return "\n    ".join([line, *map(str, result.get("on_the_same_curves", []))])
 
 
-if __name__ == "__main__":
-    for part in sys.argv[1:] or SWEEPS:
+def main(
+    parts: Annotated[list[str] | None, typer.Argument(help=", ".join(SWEEPS))] = None,
+    curves: Annotated[int | None, typer.Option(help="In place of each set's size.")] = None,
+) -> None:
+    if unknown := set(parts or ()) - set(SWEEPS):
+        raise typer.BadParameter(f"{', '.join(unknown)} is none of {', '.join(SWEEPS)}.")
+    sizes = {f"{split}_curves": curves for split in ("train", "validation", "test") if curves}
+    for part in parts or SWEEPS:
         for grid in SWEEPS[part]:
-            print(*map(describe, exolab.sweep("classify", grid)), sep="\n", flush=True)
+            print(*map(describe, exolab.sweep("classify", grid | sizes)), sep="\n", flush=True)

@@ -1,22 +1,22 @@
-"""Recording, querying and start-up times, on a private database of their own.
+"""Recording, querying and start-up times, on a private database of their own."""
 
-python benchmarks/registry.py [--mlflow PYTHON_THAT_HAS_MLFLOW]
-"""
-
-import argparse
-import os
 import random
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 import uuid
+from contextlib import chdir
 from pathlib import Path
+from typing import Annotated
+
+import typer
+from scratch import scratch_home
 
 import exolab
-from exolab.database.private import PrivateServer
 
+TINY = {"runs": 50, "recordings": 2, "starts": 1}
+WARM_UP = 10
 QUERIES = [
     ("result.accuracy > 0.9 and (config.seed < 5 or 'paper' in tags)", "-result.accuracy"),
     ("config.p0 < 0.5 and config.p1 > 0.5", "-result.accuracy"),
@@ -43,21 +43,25 @@ def record(number):
     return exolab.run("record.yaml", {"seed": number, **{f"p{n}": number for n in range(20)}})
 
 
-def recording(mlflow_python):
+def recording(mlflow_python, count):
     """The two take turns, so that both meet the same load."""
     command = [mlflow_python, Path(__file__).with_name("registry_mlflow.py"), Path.cwd()]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     ours, theirs = [], []
     with subprocess.Popen(command, text=True, **pipes) as peer:
         version = peer.stdout.readline().strip()
-        if not version:
-            sys.exit(f"{mlflow_python} cannot import MLflow. Name a Python that can with --mlflow.")
-        for number in range(310):
+        for number in range(WARM_UP + count):
             ours.append(timed(lambda number=number: record(number)))
-            print(number, file=peer.stdin, flush=True)
-            theirs.append(float(peer.stdout.readline()))
-    ours, theirs = median_ms(ours[10:]), median_ms(theirs[10:])
-    print(f"record: exolab {ours:.1f} ms, MLflow {version} {theirs:.1f} ms, {theirs / ours:.1f}x")
+            if version:
+                print(number, file=peer.stdin, flush=True)
+                theirs.append(float(peer.stdout.readline()))
+    ours = median_ms(ours[WARM_UP:])
+    if version:
+        theirs = median_ms(theirs[WARM_UP:])
+        beside = f"MLflow {version} {theirs:.1f} ms, {theirs / ours:.1f}x"
+    else:
+        beside = "MLflow is left out: name a Python that has it with --mlflow"
+    print(f"record: exolab {ours:.1f} ms, {beside}")
 
 
 def fill(count):
@@ -92,12 +96,12 @@ def querying():
         print(f"top 20: {median_ms(times):5.1f} ms (first {first:5.1f})  {where}, by {sort}")
 
 
-def starting():
+def starting(count):
     program = str(Path(sys.executable).with_name("exolab"))
     commands = {"imports": [sys.executable, "-c", "import typer, pluggy, pymongo"]}
     commands |= {name: [program, *name.split()] for name in ("--help", "plugins list", "runs list")}
     times = {name: [] for name in commands}
-    for _ in range(15):
+    for _ in range(count):
         for name, command in commands.items():
             times[name].append(
                 timed(lambda c=command: subprocess.run(c, capture_output=True, check=True))
@@ -107,29 +111,20 @@ def starting():
         print(f"start-up: {median_ms(seconds):4.0f} ms, {ratio:.1f}x  {name}")
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--mlflow", default=sys.executable)
-    parser.add_argument("--runs", type=int, default=100_000)
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
-        os.environ["EXOLAB_HOME"] = folder
-        os.environ.pop("EXOLAB_MONGO_URI", None)
+def main(
+    mlflow: Annotated[str, typer.Option(help="A Python that has MLflow.")] = sys.executable,
+    runs: Annotated[int, typer.Option(help="How many are queried.")] = 100_000,
+    recordings: Annotated[int, typer.Option(help="How many runs are timed.")] = 300,
+    starts: Annotated[int, typer.Option(help="How often each command is timed.")] = 15,
+) -> None:
+    with scratch_home() as folder, chdir(folder):
         info = Path("record-1.dist-info")
         info.mkdir()
         (info / "METADATA").write_text("Metadata-Version: 2.1\nName: record\nVersion: 1\n")
         (info / "entry_points.txt").write_text("[exolab]\nrecord = registry_task\n")
         Path("record.yaml").write_text("task: record\n")
-        sys.path.append(folder)
-        try:
-            recording(arguments.mlflow)
-            fill(arguments.runs)
-            querying()
-            starting()
-        finally:
-            PrivateServer().stop()
-
-
-if __name__ == "__main__":
-    main()
+        sys.path.append(str(folder))
+        recording(mlflow, recordings)
+        fill(runs)
+        querying()
+        starting(starts)

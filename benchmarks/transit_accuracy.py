@@ -1,13 +1,12 @@
-"""The model's worst errors in ppm, against the tests' ring-by-ring oracle and fine averaging.
-
-python benchmarks/transit_accuracy.py [SYSTEMS_PER_KIND] [SEED]
-"""
+"""The model's worst errors in ppm, against the tests' ring-by-ring oracle and fine averaging."""
 
 import json
 import sys
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
+import typer
 
 from exolab_transit import Moon, Planet, light_curve
 
@@ -16,6 +15,7 @@ sys.path.insert(0, str(TESTS))
 
 from transit import oracle, systems  # noqa: E402
 
+TINY = {"count": 1}
 EXPOSURES = (0.0, 2 / 1440, systems.LONG_CADENCE)
 
 
@@ -35,7 +35,9 @@ def reference_errors():
         yield case["exposure"] > 0, np.abs(flux - case["flux"]).max() * 1e6
 
 
-def main(count=500, seed=2718):
+def main(
+    count: Annotated[int, typer.Option(help="Systems of each kind.")] = 500, seed: int = 2718
+) -> None:
     averaged, errors = np.array(list(reference_errors())).T
     print(f"{'':18}{'instant':>10}{'2 min':>10}{'29.4 min':>10}")
     at_instants, with_exposure = errors[averaged == 0].max(), errors[averaged == 1].max()
@@ -45,7 +47,3 @@ def main(count=500, seed=2718):
         drawn = [systems.draw(rng, kind) for _ in range(count)]
         worst = [max(error(*system, exposure) for system in drawn) for exposure in EXPOSURES]
         print(f"{kind:18}" + "".join(f"{value:10.4f}" for value in worst))
-
-
-if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))

@@ -1,15 +1,16 @@
-"""Wall time and peak memory of simulating all of the paper's set 1, and each simulator's rate.
-
-python benchmarks/transit_simulators.py
-"""
+"""Wall time and peak memory of simulating all of the paper's set 1, and each simulator's rate."""
 
 import os
 import resource
 import sys
 from time import perf_counter, process_time
+from typing import Annotated
+
+import typer
 
 import exolab
 
+TINY = {"share": 0.001}
 FLAWS = {"red_noise": 100, "gaps": 0.1}
 CASES = (
     ("paper-1", {}, 1_052_400, True),
@@ -25,11 +26,11 @@ def peak_megabytes():
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
 
 
-def main():
+def main(share: Annotated[float, typer.Option(help="Of each set's curves.")] = 1.0) -> None:
     print(f"{'curves':>44}{'samples':>9}{'wall s':>8}{'CPU s':>8}{'curves/s':>10}{'peak MB':>9}")
     for name, options, count, windowed in CASES:
         dataset = exolab.Dataset(
-            exolab.build("simulator", name, **options), 7, "test", count, windowed
+            exolab.build("simulator", name, **options), 7, "test", round(share * count), windowed
         )
         wall, cpu = perf_counter(), process_time()
         made = sum(len(curves) for curves, _ in dataset.batches())
@@ -39,7 +40,3 @@ def main():
             f"{made / wall:10,.0f}{peak_megabytes():9.0f}"
         )
     print(f"load average {os.getloadavg()[0]:.1f}")
-
-
-if __name__ == "__main__":
-    main()

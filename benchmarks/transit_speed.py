@@ -1,27 +1,29 @@
 """The model's CPU time on one core, beside Pandora 1.3 on the same systems.
 
-    pip install pandoramoon==1.3
-    python benchmarks/transit_speed.py [SEED]
-
 Batches call Pandora from a compiled loop, which spares it Python's overhead. The last column is the
 largest difference between the two models, and shows that they are given the same system.
+Pandora is the package pandoramoon.
 """
 
 import os
 
 os.environ["NUMBA_NUM_THREADS"] = "1"
 
-import sys
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from time import process_time
+from typing import Annotated
 
-import numba
 import numpy as np
-from pandoramoon.pandora import pandora
+import typer
 
 import exolab_transit as transit
 
-SUN_RADIUS, GRAVITY, DAY = 6.957e8, 6.67408e-11, 86400
+HAS_PANDORA = find_spec("pandoramoon") is not None
+if HAS_PANDORA:
+    from transit_pandora import pandora_chi_squared, pandora_flux
+
+TINY = {"rows": 1}
 T0, PERIOD, CADENCE = 100.0, 287.0, 29.4 / 1440
 SUB_EXPOSURES = 7
 
@@ -62,30 +64,6 @@ def draw_rows(rng, case):
     return rng.uniform(low, high, (case.rows, 14))
 
 
-@numba.njit
-def pandora_flux(time, row, ecc, sub_exposures):
-    radius, a, b, t0, period, q1, q2, moon_radius, moon_a, phase, moon_period, ratio = row[:12]
-    mass = (moon_a * SUN_RADIUS) ** 3 * (2 * np.pi / (moon_period * DAY)) ** 2 / GRAVITY
-    mass /= 1 + ratio
-    tau = (t0 / moon_period - phase / (2 * np.pi) - 0.25) % 1
-    u1, u2 = 2 * np.sqrt(q1) * q2, np.sqrt(q1) * (1 - 2 * q2)
-    return pandora(
-        u1, u2, SUN_RADIUS, period, a, radius, b, 0.0, ecc, t0, 0.0, mass,
-        moon_radius, moon_period, tau, 0.0, 90.0, ecc, 0.0, mass * ratio,
-        period, sub_exposures, 0.01, 1e9, 25, time,
-    )[2]  # fmt: skip
-
-
-@numba.njit
-def pandora_chi_squared(time, flux, error, rows, sub_exposures):
-    result = np.zeros(len(rows))
-    for index, row in enumerate(rows):
-        model = pandora_flux(time, row, 0.0, sub_exposures)
-        for sample in range(len(model)):
-            result[index] += ((flux[sample] - model[sample]) / error[sample]) ** 2
-    return result
-
-
 def contenders(case, rows, flux, error):
     time, sub_exposures = case.time, SUB_EXPOSURES if case.exposure else 1
     offsets = ((np.arange(sub_exposures) + 0.5) / sub_exposures - 0.5) * case.exposure
@@ -115,20 +93,24 @@ def best_times(functions):
     return np.array(best)
 
 
-def main(seed=31415):
+def main(
+    seed: int = 31415,
+    rows: Annotated[int | None, typer.Option(help="Systems for each case.")] = None,
+) -> None:
     rng = np.random.default_rng(seed)
+    if not HAS_PANDORA:
+        print("Pandora is left out: pandoramoon is not installed.")
     print(f"{'per likelihood':34}{'exolab µs':>11}{'Pandora µs':>12}{'ratio':>8}{'apart, ppm':>12}")
     for case in CASES:
-        rows = draw_rows(rng, case)
-        exact = transit.light_curves(case.time, rows[0])[0]
-        apart = np.abs(exact - pandora_flux(case.time, rows[0], 0.0, 1)).max() * 1e6
+        systems = draw_rows(rng, case)[:rows]
+        exact = transit.light_curves(case.time, systems[0])[0]
         error = np.full(len(exact), 1e-4)
-        ours, theirs = best_times(contenders(case, rows, rng.normal(exact, error), error))
-        ours, theirs = ours / case.rows * 1e6, theirs / case.rows * 1e6
-        shown = "" if case.ecc or case.exposure else f"{apart:12.1f}"
-        print(f"{case.name:34}{ours:11.2f}{theirs:12.1f}{theirs / ours:8.1f}{shown}")
+        both = contenders(case, systems, rng.normal(exact, error), error)
+        times = best_times(both if HAS_PANDORA else both[:1]) / len(systems) * 1e6
+        line = f"{case.name:34}{times[0]:11.2f}"
+        if HAS_PANDORA:
+            apart = np.abs(exact - pandora_flux(case.time, systems[0], 0.0, 1)).max() * 1e6
+            line += f"{times[1]:12.1f}{times[1] / times[0]:8.1f}"
+            line += "" if case.ecc or case.exposure else f"{apart:12.1f}"
+        print(line)
     print(f"load average {os.getloadavg()[0]:.1f}")
-
-
-if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))

@@ -1,7 +1,6 @@
 """What a run ran on: packages, plugins, host, git commit, sources and input files."""
 
 import functools
-import hashlib
 import io
 import os
 import subprocess
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from exolab.config.plan import Plan
 from exolab.database.connection import Database, Document
+from exolab.recording.code import code_fields
 from exolab.recording.sacred_api import get_host_info
 from exolab.records.store.files import missing_files, put_file
 from exolab.records.store.schema import derived_id
@@ -60,11 +60,10 @@ def store_files(
     for file_id in missing & set(copies):
         with copies[file_id].open("rb") as content:
             put_file(database, file_id, storable(copies[file_id].name), content)
-    packages = sorted({module.partition(".")[0] for module in (__name__, *modules)})
     return {
         "experiment.sources": [list(source) for source in sources.items()],
         "inputs": inputs,
-        "code": {package: _package_digest(package) for package in packages},
+        **code_fields(plan),
     }
 
 
@@ -79,15 +78,6 @@ def _module_source(module: str) -> list[tuple[str, str]]:
         return []
     name = module.replace(".", "/") + ("/__init__.py" if path.stem == "__init__" else ".py")
     return [(name, path.read_text(encoding="utf-8", errors="replace"))]
-
-
-@functools.cache
-def _package_digest(package: str) -> str:
-    """Changes with any edit of the package, which its version does not."""
-    folders = getattr(sys.modules[package], "__path__", ())
-    paths = sorted(path for folder in folders for path in Path(folder).rglob("*.py"))
-    sources = (path.read_bytes() for path in paths or [_file_of(package)] if path.is_file())
-    return hashlib.sha256(b"".join(sources)).hexdigest()[:12]
 
 
 @functools.cache

@@ -7,6 +7,9 @@ import pydantic
 
 from exolab.errors import InputError
 
+UNIX_EPOCH = 2440587.5
+"""As a Julian date."""
+
 
 def in_unit(value: Any, unit: Any, name: str) -> Any:
     """The number or array that an astropy quantity or column comes to in `unit`.
@@ -14,8 +17,10 @@ def in_unit(value: Any, unit: Any, name: str) -> Any:
     `unit` is anything that astropy reads as one, and "" is a plain fraction, so that ppm and
     per cent convert. Masks are kept. A unit of another kind raises an InputError that names `name`.
     """
-    # The `unit` of a pandas date is text, such as "ns".
-    if not hasattr(getattr(value, "unit", None), "is_equivalent"):
+    if (own := getattr(value, "unit", None)) is None:
+        return value
+    # The `unit` of a pandas date is text, and astropy keeps a label such as "BJD - 2454833" as one.
+    if type(own).__name__ in ("str", "UnrecognizedUnit"):
         return value
     if not value.unit.is_equivalent(unit):
         wanted = f"a unit like {unit}" if str(unit) else "a plain fraction"
@@ -24,15 +29,16 @@ def in_unit(value: Any, unit: Any, name: str) -> Any:
 
 
 def in_days(value: Any, name: str) -> Any:
-    """Days from a quantity or a time span, and the full Julian date from an astropy Time."""
+    """Days from a quantity or a time span, and the full Julian date from a date or a Time."""
     if hasattr(value, "jd"):
         return value.jd
     if isinstance(value, timedelta):
         return value / timedelta(days=1)
-    if getattr(getattr(value, "dtype", None), "kind", None) == "m":
+    if (kind := getattr(getattr(value, "dtype", None), "kind", None)) in ("m", "M"):
         import numpy as np
 
-        return np.asarray(value) / np.timedelta64(1, "D")
+        since = np.asarray(value) if kind == "m" else np.asarray(value, "M8[us]").view("m8[us]")
+        return since / np.timedelta64(1, "D") + (UNIX_EPOCH if kind == "M" else 0)
     return in_unit(value, "d", name)
 
 
@@ -44,3 +50,8 @@ def days_times(factor: float) -> pydantic.BeforeValidator:
         return value if days is value else factor * days
 
     return pydantic.BeforeValidator(converted)
+
+
+def held_in(unit: str) -> pydantic.BeforeValidator:
+    """For any other option with a unit: `Annotated[float, held_in("deg")]`."""
+    return pydantic.BeforeValidator(lambda value: in_unit(value, unit, "it"))

@@ -8,6 +8,7 @@ from .noise import Noise as Noise
 from .noise import Whitening as Whitening
 from .photometry import Ephemeris as Ephemeris
 from .photometry import Photometry as Photometry
+from .photometry import cadence_of as cadence_of
 from .prior import Prior as Prior
 from .problem import BINS_PER_DURATION as BINS_PER_DURATION
 from .problem import NoTransitError as NoTransitError

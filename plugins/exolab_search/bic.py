@@ -33,6 +33,7 @@ class DeltaBic:
     planet_alone: Planet
     sample_count: int
     """The N of the penalty."""
+    exposure: float | tuple[float, ...]
 
 
 def penalty(sample_count: int) -> float:
@@ -66,6 +67,7 @@ class Comparison:
             moon=moon,
             planet_alone=problem.space.records(alone.points[0])[0],
             sample_count=sample_count,
+            exposure=problem.exposure,
         )
 
 
@@ -78,7 +80,7 @@ def delta_bic(
     epoch: float,
     duration: float,
     seed: int = 0,
-    exposure: float = 0.0,
+    exposure: float | None = None,
     prior: Prior | None = None,
     noise: Noise | None = None,
     sample_count: int | None = None,
@@ -88,10 +90,10 @@ def delta_bic(
     `period`, `epoch` and `duration` are the catalogue's. `sample_count` is the length that the
     curve had before any cut to windows.
     """
-    photometry = Photometry.checked(time, flux, error, exposure)
+    photometry = Photometry.checked(time, flux, error)
     count = photometry.time.size if sample_count is None else sample_count
     if count < photometry.time.size:
         raise InputError(f"sample_count is {count}, but there are {photometry.time.size} samples.")
     ephemeris = Ephemeris(period=period, epoch=epoch, duration=duration)
-    problem, alone = prepared(photometry, ephemeris, prior, noise)
+    problem, alone = prepared(photometry, ephemeris, prior, noise, exposure)
     return Comparison.of(problem, alone, generator(seed)).delta_bic(count)

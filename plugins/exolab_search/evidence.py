@@ -1,7 +1,7 @@
 """The Bayes factor of a moon, with every parameter of the planet and the moon marginalised."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -39,6 +39,7 @@ class BayesFactor:
     """Positive favours a moon."""
     error: float
     """The standard error of `ln_bayes_factor`."""
+    exposure: float | tuple[float, ...]
 
 
 def bayes_factor(
@@ -50,7 +51,7 @@ def bayes_factor(
     epoch: float,
     duration: float,
     seed: int = 0,
-    exposure: float = 0.0,
+    exposure: float | None = None,
     prior: Prior | None = None,
     noise: Noise | None = None,
     precision: float = PRECISION,
@@ -61,10 +62,11 @@ def bayes_factor(
     """
     if not precision > 0:
         raise InputError(f"The precision must be above 0, not {precision}.")
-    photometry = Photometry.checked(time, flux, error, exposure)
+    photometry = Photometry.checked(time, flux, error)
     ephemeris = Ephemeris(period=period, epoch=epoch, duration=duration)
-    problem, alone = prepared(photometry, ephemeris, prior, noise)
-    return integrate(problem.coarse, alone.points[0], generator(seed), precision)
+    problem, alone = prepared(photometry, ephemeris, prior, noise, exposure)
+    found = integrate(problem.coarse, alone.points[0], generator(seed), precision)
+    return replace(found, exposure=problem.exposure)
 
 
 def integrate(
@@ -83,7 +85,11 @@ def integrate(
         value, variances = ln_ratio(strata)
         worst = strata[int(variances.argmax())]
         if variances.sum() < precision**2 or worst.size >= most:
-            return BayesFactor(ln_bayes_factor=value, error=math.sqrt(variances.sum() + UNSEEN**2))
+            return BayesFactor(
+                ln_bayes_factor=value,
+                error=math.sqrt(variances.sum() + UNSEEN**2),
+                exposure=problem.exposure,
+            )
         worst.grow()
 
 
@@ -103,4 +109,8 @@ def decisive(fits: Fits, planets: PlanetDraws) -> BayesFactor | None:
     typical[:, TILT] = np.hypot(modes[:, TILT], np.sqrt(covariances[:, TILT, TILT])).clip(max=1)
     ln_moon = np.max(ln_volumes + problem.space.ln_prior(typical) - problem.chi2(modes) / 2)
     value = float(ln_moon) - planets.ln_evidence
-    return BayesFactor(ln_bayes_factor=value, error=LAPLACE_ERROR) if value > DECISIVE else None
+    return (
+        BayesFactor(ln_bayes_factor=value, error=LAPLACE_ERROR, exposure=problem.exposure)
+        if value > DECISIVE
+        else None
+    )

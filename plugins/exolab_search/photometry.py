@@ -9,7 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from exolab import FloatArray, InputError
+from exolab.units import in_days, in_unit
 
+FEWEST_FOR_A_CADENCE = 10
+OTHER_CADENCE = 2.5
 LONGEST_DURATION = 1 / 3
 """As a share of the period. A planet that transits for this long all but touches its star."""
 LOWEST_DENSITY = 1e-3
@@ -25,6 +28,8 @@ class Ephemeris:
     duration: float
 
     def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            object.__setattr__(self, name, in_days(value, f"The {name}"))
         if not (isinstance(self.epoch, Real) and np.isfinite(self.epoch)):
             raise InputError(f"The epoch must be a finite number of days, not {self.epoch}.")
         for name, value in (("period", self.period), ("duration", self.duration)):
@@ -59,29 +64,31 @@ class Photometry:
     exposure: float
 
     @classmethod
-    def checked(cls, time: ArrayLike, flux: ArrayLike, error: ArrayLike, exposure: float) -> Self:
-        """The samples in order of time. One error may stand for all."""
-        times, fluxes, errors = map(
-            _finite, ("time", "flux", "error"), (time, flux, error), strict=False
-        )
+    def checked(cls, time: ArrayLike, flux: ArrayLike, error: ArrayLike) -> Self:
+        """The finite samples in order of time, as instants. One error may stand for all."""
+        times = _numbers("time", in_days(time, "time"))
+        # Flux that was divided by its level as a plain number still has the unit of its counts.
+        unit = getattr(flux, "unit", None)
+        unit = "" if unit is None or unit.is_equivalent("") else unit
+        fluxes = _numbers("flux", in_unit(flux, unit, "flux"))
+        errors = _numbers("error", in_unit(error, unit, "error"))
         if times.ndim != 1 or fluxes.shape != times.shape or errors.shape not in (times.shape, ()):
             raise InputError(
                 "time, flux and error must be one-dimensional and of one length, but their shapes "
                 f"are {times.shape}, {fluxes.shape} and {errors.shape}."
             )
+        rows = np.array(np.broadcast_arrays(times, fluxes, errors))
+        rows = rows[:, np.isfinite(rows).all(axis=0)]
+        times, fluxes, errors = rows.take(np.argsort(rows[0], kind="stable"), axis=1)
         if not times.size:
-            raise InputError("The light curve has no samples.")
+            raise InputError("The light curve has no samples with a finite time, flux and error.")
         if (errors <= 0).any():
             raise InputError(f"Every error must be positive, but the least is {errors.min():g}.")
         if (typical := np.median(errors)) > 1:
             raise InputError(f"The errors must be in the flux's unit, but are about {typical:g}.")
-        if not (isinstance(exposure, Real) and 0 <= exposure < np.inf):
-            raise InputError(f"The exposure must be zero or more days, not {exposure}.")
         if not 0.5 < (level := np.median(fluxes)) < 1.5:
             raise InputError(f"The flux must be 1 out of transit, but its median is {level:g}.")
-        order = np.argsort(times, kind="stable")
-        errors = np.broadcast_to(errors, times.shape)
-        return cls(time=times[order], flux=fluxes[order], error=errors[order], exposure=exposure)
+        return cls(time=times, flux=fluxes, error=errors, exposure=0.0)
 
     @classmethod
     def joined(cls, parts: Sequence[Photometry]) -> Self:
@@ -102,8 +109,7 @@ class Photometry:
 
     @property
     def cadence(self) -> float:
-        steps = np.diff(self.time)
-        return float(np.median(steps[steps > 0])) if steps.any() else np.inf
+        return cadence_of(self.time)
 
     def bins(self, width: float, cadence: float) -> np.ndarray:
         """The first sample of each bin, which spans as many cadences as fit in `width`."""
@@ -127,11 +133,15 @@ class Photometry:
         )
 
 
-def _finite(name: str, values: ArrayLike) -> FloatArray:
+def cadence_of(time: FloatArray) -> float:
+    """The usual step between sorted times. Steps that span a lost sample do not count."""
+    if not (steps := (steps := np.diff(time))[steps > 0]).size:
+        return np.inf
+    return float(np.median(steps[steps < 1.5 * np.quantile(steps, 0.25, method="lower")]))
+
+
+def _numbers(name: str, values: ArrayLike) -> FloatArray:
     try:
-        array = np.ma.filled(np.ma.asarray(values, dtype=np.float64), np.nan)
+        return np.asarray(np.ma.filled(np.ma.asarray(values, dtype=np.float64), np.nan))
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must hold numbers: {error}") from None
-    if bad := np.count_nonzero(~np.isfinite(array)):
-        raise InputError(f"{name} holds {bad} NaN, masked or infinite values. Drop those samples.")
-    return np.asarray(array)

@@ -23,12 +23,16 @@ WAY_OUT = (
 
 
 def prepared(
-    photometry: Photometry, ephemeris: Ephemeris, prior: Prior | None, noise: Noise | None
+    photometry: Photometry,
+    ephemeris: Ephemeris,
+    prior: Prior | None,
+    noise: Noise | None,
+    exposure: float | None,
 ) -> tuple[Problem, Fits]:
-    problem = Problem.around_transits(photometry, ephemeris, prior, noise)
+    problem = Problem.around_transits(photometry, ephemeris, prior, noise, exposure)
     alone = fit_planet(problem)
     if _is_constrained(problem, alone):
-        problem = Problem.around_transits(photometry, ephemeris, _wide(problem), noise)
+        problem = Problem.around_transits(photometry, ephemeris, _wide(problem), noise, exposure)
         alone = fit_planet(problem)
     if noise is None:
         _require_white_noise(problem, problem.models(alone.points[:1])[0])

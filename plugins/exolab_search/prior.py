@@ -6,6 +6,7 @@ from typing import Annotated, Self
 import pydantic
 
 import exolab
+from exolab.units import days_times, held_in
 from exolab_search.photometry import Ephemeris
 
 
@@ -19,6 +20,7 @@ def _ordered(bounds: tuple[float, float]) -> tuple[float, float]:
     return bounds
 
 
+Days = Annotated[pydantic.PositiveFloat, days_times(1)]
 Fraction = Annotated[float, pydantic.Field(ge=0, le=1)]
 PositiveFraction = Annotated[float, pydantic.Field(gt=0, le=1)]
 _PAIR, _ORDERED = pydantic.BeforeValidator(_as_pair), pydantic.AfterValidator(_ordered)
@@ -41,11 +43,11 @@ class Prior(exolab.Options):
     """The smallest orbit, in planet radii times the transit chord in stellar diameters."""
     planet_mass: float = pydantic.Field(default=0.003, gt=0, le=0.1)
     """The heaviest planet, in stellar masses. Orbits are log-uniform out to its Hill radius."""
-    shortest_period: pydantic.PositiveFloat = 0.3
+    shortest_period: Days = 0.3
     """Of the moon, in days; log-uniform."""
-    longest_period: pydantic.PositiveFloat | None = None
+    longest_period: Days | None = None
     """Never more than the period at the Hill radius, which is the planet's over √3."""
-    max_inclination: float = pydantic.Field(default=90.0, gt=0, le=90)
+    max_inclination: Annotated[float, held_in("deg")] = pydantic.Field(default=90.0, gt=0, le=90)
     """In degrees. 90 allows any tilt: a retrograde orbit transits as a prograde one does."""
     planet_radius: PositiveFractions = (0.001, 0.5)
     """In stellar radii; log-uniform."""

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Self
 
 import numpy as np
 
 from exolab import FloatArray, InputError
+from exolab.units import in_days
 from exolab_search.noise import Noise, Whitening
-from exolab_search.photometry import Ephemeris, Photometry
+from exolab_search.photometry import FEWEST_FOR_A_CADENCE, OTHER_CADENCE, Ephemeris, Photometry
 from exolab_search.prior import Prior
 from exolab_search.space import Space
 from exolab_transit import Moon, Planet, chi_squared, light_curve, light_curves
@@ -75,7 +76,12 @@ class Problem:
 
     @classmethod
     def around_transits(
-        cls, photometry: Photometry, ephemeris: Ephemeris, prior: Prior | None, noise: Noise | None
+        cls,
+        photometry: Photometry,
+        ephemeris: Ephemeris,
+        prior: Prior | None,
+        noise: Noise | None,
+        exposure: float | None,
     ) -> Problem:
         prior, noise = prior or Prior(), noise or Noise()
         if not isinstance(prior, Prior):
@@ -84,9 +90,11 @@ class Problem:
             raise InputError(f"The noise must be an exolab_search.Noise, not {noise!r:.80}.")
         _check_coverage(photometry, ephemeris)
         runs = ephemeris.windows(photometry.time, prior.reach(ephemeris))
-        fine = [photometry[run] for run in runs]
-        cadence = Photometry.joined(fine).cadence
-        coarse = [part.binned(ephemeris.duration / BINS_PER_DURATION, cadence) for part in fine]
+        cadences = _cadences([photometry[run] for run in runs])
+        fine, coarse = [], []
+        for run, cadence in zip(runs, cadences, strict=True):
+            fine.append(replace(photometry[run], exposure=_exposure(exposure, cadence, ephemeris)))
+            coarse.append(fine[-1].binned(ephemeris.duration / BINS_PER_DURATION, cadence))
 
         def problem(parts: list[Photometry]) -> Problem:
             visits = [Visit(part, noise.whitening(part.time, part.error)) for part in parts]
@@ -110,6 +118,11 @@ class Problem:
     def coarse(self) -> Problem:
         """The same problem with a fine cadence binned, for the steps that only look for modes."""
         return self.binned or self
+
+    @property
+    def exposure(self) -> float | tuple[float, ...]:
+        each = tuple(transit.exposure for transit in self.transits)
+        return each[0] if len(set(each)) == 1 else each
 
     @cached_property
     def _exposures(self) -> dict[float, np.ndarray]:
@@ -173,12 +186,26 @@ def batches(count: int, values_each: int) -> list[slice]:
     return [slice(start, start + size) for start in range(0, count, size)]
 
 
-def _check_coverage(photometry: Photometry, ephemeris: Ephemeris) -> None:
-    if photometry.exposure > max(min(ephemeris.duration, 2 * photometry.cadence), LONG_EXPOSURE):
+def _cadences(parts: list[Photometry]) -> list[float]:
+    """The same for all windows, but for those that were plainly sampled otherwise."""
+    usual = Photometry.joined(parts).cadence
+    own = (part.cadence if len(part) > FEWEST_FOR_A_CADENCE else usual for part in parts)
+    return [usual if 1 / OTHER_CADENCE < one / usual < OTHER_CADENCE else one for one in own]
+
+
+def _exposure(given: float | None, cadence: float, ephemeris: Ephemeris) -> float:
+    exposure = cadence if given is None else in_days(given, "The exposure")
+    if not (isinstance(exposure, Real) and exposure >= 0):
+        raise InputError(f"The exposure must be zero or more days, not {exposure}.")
+    if exposure > max(min(ephemeris.duration, 2 * cadence), LONG_EXPOSURE):
         raise InputError(
-            f"An exposure of {photometry.exposure:g} days outlasts the transit or the step between "
-            "samples. Give it in days."
+            f"An exposure of {exposure:g} days outlasts the transit or the step between samples. "
+            "Give `exposure` in days."
         )
+    return float(exposure)
+
+
+def _check_coverage(photometry: Photometry, ephemeris: Ephemeris) -> None:
     offsets = ephemeris.locate(photometry.time)[1]
     count = np.count_nonzero(np.abs(offsets) <= ephemeris.duration / 2)
     if count < FEWEST_IN_TRANSIT:

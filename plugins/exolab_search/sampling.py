@@ -41,6 +41,7 @@ class Posterior:
     aliases: list[Alias]
     """The heaviest first."""
     convergence: Convergence
+    exposure: float | tuple[float, ...]
 
     @property
     def converged(self) -> bool:
@@ -52,6 +53,7 @@ class Posterior:
         return {
             "converged": self.converged,
             "problems": self.convergence.problems,
+            "exposure": self.exposure,
             "parameters": {
                 name: dict(zip(("median", "low", "high"), values, strict=True))
                 for name, values in zip(PARAMETER_NAMES, quantiles, strict=True)
@@ -78,7 +80,7 @@ def posterior(
     epoch: float,
     duration: float,
     seed: int = 0,
-    exposure: float = 0.0,
+    exposure: float | None = None,
     prior: Prior | None = None,
     noise: Noise | None = None,
     max_steps: int = 100_000,
@@ -88,10 +90,10 @@ def posterior(
 
     It takes for granted that there is a moon. `progress` gets the steps done and `max_steps`.
     """
-    photometry = Photometry.checked(time, flux, error, exposure)
+    photometry = Photometry.checked(time, flux, error)
     ephemeris = Ephemeris(period=period, epoch=epoch, duration=duration)
-    problem, alone = prepared(photometry, ephemeris, prior, noise)
-    return sample(problem.coarse, alone.points[0], max_steps, progress, generator(seed))
+    problem, alone = prepared(photometry, ephemeris, prior, noise, exposure)
+    return sample(problem, alone.points[0], max_steps, progress, generator(seed))
 
 
 def sample(
@@ -101,13 +103,18 @@ def sample(
     progress: Callable[[int, int], None] | None,
     random: np.random.Generator,
 ) -> Posterior:
-    if max_steps < FEWEST_STEPS:
-        raise InputError(f"max_steps must be at least {FEWEST_STEPS}, not {max_steps}.")
-    chain, convergence = _converge(problem, planet, max_steps, progress, random)
+    if max_steps < FEWEST_STEPS or max_steps % 1:
+        raise InputError(f"max_steps must be a whole number from {FEWEST_STEPS}, not {max_steps}.")
+    chain, convergence = _converge(problem.coarse, planet, int(max_steps), progress, random)
     walkers = random.permutation(np.concatenate(chain))[:MOST_SAMPLES]
     samples = problem.space.at_epoch(to_points(problem.space, walkers))
     periods = (samples[:, PARAMETER_NAMES.index(f"{body}_period")] for body in ("planet", "moon"))
-    return Posterior(samples=samples, aliases=find_aliases(*periods), convergence=convergence)
+    return Posterior(
+        samples=samples,
+        aliases=find_aliases(*periods),
+        convergence=convergence,
+        exposure=problem.exposure,
+    )
 
 
 def _converge(
@@ -121,11 +128,14 @@ def _converge(
     state, done, steps = _settled(problem, planet, random), 0, FEWEST_STEPS
     jump: chains.Step = chains.differential
     while True:
-        if done + (1 + GROWTH) * steps > max_steps:
-            steps = max_steps - done
-        sampler, thinning = chains.sampler(problem, WALKERS, random, jump), steps // KEPT_STEPS
-        state = sampler.run_mcmc(state, KEPT_STEPS, thin_by=thinning, skip_initial_state_check=True)
-        chain, done = sampler.get_chain(), done + steps
+        is_last = done + (1 + GROWTH) * steps > max_steps
+        length = max_steps - done if is_last else steps - steps % KEPT_STEPS
+        sampler, thinning = chains.sampler(problem, WALKERS, random, jump), length // KEPT_STEPS
+        kept, spare = divmod(length, thinning)
+        if spare:
+            state = sampler.run_mcmc(state, spare, store=False, skip_initial_state_check=True)
+        state = sampler.run_mcmc(state, kept, thin_by=thinning, skip_initial_state_check=True)
+        chain, done = sampler.get_chain(), done + length
         convergence = Convergence.of(unwrapped(chain), thinning)
         if progress:
             progress(done, max_steps)

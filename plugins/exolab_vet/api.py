@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import exolab
 from exolab_vet.archive import look_up
 
@@ -27,7 +29,7 @@ def settings_of(sources: Sequence[Any], options: Mapping[str, Any]) -> dict[str,
     if catalogue and not planet:
         raise exolab.InputError("--catalogue needs --planet NAME.")
     for key in FOR_EACH_FILE:
-        if isinstance(given.get(key), str | float | int):
+        if key in given and np.ndim(np.array(given[key], dtype=object)) == 0:
             given[key] = [given[key]]
     known = look_up(planet, catalogue and Path(catalogue)) if planet else {}
     siblings = [*known.get("siblings", []), *given.get("siblings", [])]
@@ -60,6 +62,6 @@ def _files(source: Any) -> list[Path]:
         return [Path(source)]
     if isinstance(source, Sequence | Iterator) or hasattr(source, "stitch"):
         return [file for member in source for file in _files(member)]
-    from exolab_vet.fits import saved
+    from exolab_vet.objects import saved
 
     return [saved(source)]

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 import pydantic
 
 from exolab import FloatArray, InputError
-from exolab_vet.lightcurve import LightCurve
+
+if TYPE_CHECKING:
+    from exolab_vet.lightcurve import LightCurve
 
 ZEROS = {"bjd": 0.0, "bkjd": 2454833.0, "btjd": 2457000.0, "rjd": 2400000.0, "mjd": 2400000.5}
 FULL_DATE = 2_000_000
@@ -36,8 +38,8 @@ TimeSystem = Annotated[str | float, pydantic.AfterValidator(_checked)]
 
 
 def stated_zero(time: FloatArray, label: str) -> float | None:
-    """What the size of the times, or the name and unit of their column, leave no doubt about."""
-    if (time > FULL_DATE).any():
+    """What the size of finite times, or their column's name and unit, leave no doubt about."""
+    if np.median(time) > FULL_DATE:
         return 0.0
     if offset := re.search(r"24\d{5}(\.\d+)?", re.sub(r"(?<=\d)[,_ ](?=\d{3})", "", label)):
         return float(offset[0])

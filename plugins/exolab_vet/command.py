@@ -113,6 +113,6 @@ def _show_ranking(rows: list[dict[str, Any]], output: Path | None, as_json: bool
     else:
         print_table(columns[:-1], [row[:-1] for row in cells])
     if unfinished := [row for row in rows if row["statistic"] is None]:
-        is_input = all(row["run"] is None for row in unfinished)
+        is_input = all(row["verdict"] == "refused" for row in unfinished)
         error = exolab.InputError if is_input else exolab.ExolabError
         raise error(f"{len(unfinished)} of {len(rows)} targets were not vetted.")

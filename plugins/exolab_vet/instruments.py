@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from exolab import FloatArray, InputError
+from exolab_search import cadence_of
 from exolab_transit import MINUTES_PER_DAY
 from exolab_vet.clocks import converted, reconcile
 from exolab_vet.levels import normalised
@@ -23,7 +24,6 @@ OUTSIDE = 0.6
 """In durations from mid-transit."""
 MASKED = 1.0
 """In durations from a sibling's mid-transit, which leaves room for its timing shifts."""
-SAME_STAR = 30 / 3600
 FEWEST_SAMPLES = 5
 LONGEST_EXPOSURE = 1.1
 """In steps between samples."""
@@ -118,20 +118,13 @@ def _step(curve: LightCurve) -> float:
     steps = np.diff(np.unique(curve.time))
     if steps.size < FEWEST_SAMPLES - 1:
         raise InputError(f"{curve.path} has only {steps.size + 1} distinct times.")
-    return float(np.median(steps))
+    return cadence_of(curve.time)
 
 
 def _require_one_star(curves: Sequence[LightCurve]) -> None:
     for first, second in combinations(curves, 2):
         a, b = first.star, second.star
-        if a.position and b.position:
-            along = ((a.position[0] - b.position[0] + 180) % 360 - 180) * math.cos(
-                math.radians(a.position[1])
-            )
-            differ = math.hypot(along, a.position[1] - b.position[1]) > SAME_STAR
-        else:
-            differ = first.mission == second.mission and len({a.name, b.name} - {""}) > 1
-        if differ:
+        if a.differs_from(b, is_one_mission=first.mission == second.mission):
             raise InputError(
                 f"{first.path} is of {a.name or 'one star'} and {second.path} of "
                 f"{b.name or 'another'}. Give the files of one star."

@@ -1,6 +1,6 @@
 """The samples of one file, and what the file says about them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
@@ -8,6 +8,8 @@ from typing import Any, Self
 import numpy as np
 
 from exolab import BoolArray, FloatArray, InputError, IntArray
+from exolab_vet.clocks import FULL_DATE, stated_zero
+from exolab_vet.star import Star
 
 _KEPLER_BAD, _TESS_BAD = 1130799, 17087
 """The quality bits that lightkurve drops by default."""
@@ -18,15 +20,6 @@ LONG_GAP = 0.4
 """In days. Kepler's flux jumps after its monthly downlinks, and Hubble's gaps are shorter."""
 FEWEST_FOR_A_CADENCE = 10
 OTHER_CADENCE = 2.5
-
-
-@dataclass(frozen=True, kw_only=True)
-class Star:
-    name: str = ""
-    position: tuple[float, float] | None = None
-    """Right ascension and declination in degrees."""
-    radius: float | None = None
-    """In solar radii."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +37,7 @@ class LightCurve:
     jumps: FloatArray
     """The times at which the detector's sensitivity dropped."""
     mission: str = ""
-    star: Star = Star()
+    star: Star = field(default_factory=Star)
     time_zero: float | None = None
     """The BJD at which the time is 0, if the file tells."""
     flux_unit: str = ""
@@ -56,15 +49,16 @@ class LightCurve:
         flux: FloatArray,
         error: FloatArray | None,
         quality: IntArray | None,
+        time_label: str,
         **facts: Any,
     ) -> Self:
-        mission = facts.get("mission", "")
+        mission, zero = facts.get("mission", ""), facts.pop("time_zero", None)
         quality = np.zeros(time.size, np.int64) if quality is None else quality
         is_bad = quality & _BAD_QUALITY.get(mission, _KEPLER_BAD & _TESS_BAD) != 0
         is_jump = quality & _SENSITIVITY_DROPOUT.get(mission, 0) != 0
         usable = np.isfinite(time) & np.isfinite(flux) & ~is_bad
         # Some programs fill lost cadences with zeros.
-        if not (flux < 0).any():
+        if not (flux[np.isfinite(flux)] < 0).any():
             usable &= flux != 0
         if error is not None and not (error > 0).any():
             error = None
@@ -84,6 +78,9 @@ class LightCurve:
             flagged=quality[rows] != 0,
             dropped=time[is_bad & np.isfinite(time)],
             jumps=np.sort(time[is_jump & np.isfinite(time)]),
+            time_zero=stated_zero(time[rows], time_label)
+            if zero is None or np.median(time[rows]) > FULL_DATE
+            else zero,
             **facts,
         )
 

@@ -8,15 +8,16 @@ import pydantic
 
 import exolab
 from exolab import FloatArray, InputError
+from exolab.units import days_times
 from exolab_vet.clocks import TimeSystem
 
 
 class KnownPlanet(exolab.Options):
-    period: pydantic.PositiveFloat
+    period: Annotated[pydantic.PositiveFloat, days_times(1)]
     """In days."""
-    epoch: float
+    epoch: Annotated[float, days_times(1)]
     """A mid-transit, as a full BJD or in the files' time system."""
-    duration_hours: pydantic.PositiveFloat
+    duration_hours: Annotated[pydantic.PositiveFloat, days_times(24)]
     """From first to last contact."""
 
     def phase(self, time: FloatArray, epoch: float) -> FloatArray:
@@ -35,7 +36,9 @@ class Files(exolab.Options):
     """Of an epoch that is no full BJD, where the files do not settle it."""
     instrument: list[str] = pydantic.Field(default_factory=list)
     """Files of one name share their limb darkening. Unless given, the mission or the cadence."""
-    exposure_minutes: list[pydantic.PositiveFloat] = pydantic.Field(default_factory=list)
+    exposure_minutes: list[Annotated[pydantic.PositiveFloat, days_times(1440)]] = pydantic.Field(
+        default_factory=list
+    )
     """Unless given, the step between samples."""
     flux_unit: Literal["fraction", "percent", "ppt", "ppm"] | None = None
     """Of flux that lies around 0."""

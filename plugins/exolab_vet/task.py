@@ -2,13 +2,14 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import pydantic
 from threadpoolctl import threadpool_limits
 
 import exolab
+from exolab.units import held_in
 from exolab_search import Prior
 from exolab_transit import Planet, light_curve
 from exolab_vet.figures import transits_figure
@@ -24,7 +25,9 @@ class Vet:
     class Options(Files, KnownPlanet):
         target: str = pydantic.Field(default="", max_length=300)
         """What the report calls the target."""
-        star_radius: float | None = pydantic.Field(default=None, ge=0.005, le=200)
+        star_radius: Annotated[float | None, held_in("solRad")] = pydantic.Field(
+            default=None, ge=0.005, le=200
+        )
         """In solar radii. Unless given, that in a FITS header."""
         controls: int = pydantic.Field(default=200, ge=0, le=100_000)
         """A candidate takes 99 or more. 0 gives a first look."""
@@ -66,7 +69,7 @@ class Vet:
         result = vetting.result()
         result["time_zero"] = observations.time_zero
         for index, statistic in enumerate(vetting.controls.statistics.tolist()):
-            log.metric("control", statistic, index)
+            log.metric("control", statistic, index, best="max")
         if options.posterior:
             search, progress = vetting.examination.search, partial(log.progress, "Posterior")
             result["posterior"] = store_posterior(

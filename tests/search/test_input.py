@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from astropy import units
+from astropy.time import Time
 
 from exolab import InputError
 from exolab_search import Noise, Prior, bayes_factor, delta_bic, posterior
@@ -10,9 +12,8 @@ def spoiled(values, value):
 
 
 MISTAKES = {
-    "flux holds 1 NaN": lambda seen: {"flux": spoiled(seen.flux, np.nan)},
-    "time holds 1 NaN": lambda seen: {"time": spoiled(seen.time, np.inf)},
-    "masked": lambda seen: {"flux": np.ma.masked_greater(seen.flux, 1)},
+    "no samples with a finite": lambda seen: {"flux": np.nan * seen.flux},
+    "period is in m": lambda seen: {"period": 3 * units.m},
     "must hold numbers": lambda seen: {"error": "small"},
     "must be positive": lambda seen: {"error": spoiled(np.ones(seen.time.size), 0)},
     "of one length": lambda seen: {"flux": seen.flux[1:]},
@@ -82,3 +83,52 @@ def test_options_out_of_range_are_named(observe, search, option):
 def test_impossible_priors_are_refused(ranges):
     with pytest.raises(ValueError, match=next(iter(ranges))):
         Prior(**ranges)
+
+
+def test_units_are_converted(observe):
+    seen = observe(transits=[0, 1], exposure=0.02)
+    plain = seen.run(delta_bic, duration=0.425)
+    given = {
+        "time": (seen.time * units.day).to("h"),
+        "flux": 100 * seen.flux * units.percent,
+        "error": 1e6 * seen.error * units.Unit(1e-6),
+        "period": (seen.planet.period * units.day).to("yr"),
+        "epoch": Time(seen.planet.t0, format="jd"),
+        "duration": 10.2 * units.hour,
+        "exposure": 28.8 * units.minute,
+    }
+    fit = seen.run(delta_bic, **given)
+    assert fit.exposure == pytest.approx(0.02)
+    assert fit.chi2_planet == pytest.approx(plain.chi2_planet, abs=0.01)
+    assert Prior(shortest_period=12 * units.hour).shortest_period == 0.5
+
+
+def test_rows_that_are_not_finite_are_gaps(observe):
+    seen = observe(transits=[0, 1])
+    error = np.full(seen.time.size, seen.error)
+    columns = {"time": seen.time.copy(), "flux": np.ma.array(seen.flux, copy=True), "error": error}
+    whole = {name: np.delete(values, [3, 4, 5, 6]) for name, values in columns.items()}
+    columns["time"][3], columns["error"][4] = np.inf, np.nan
+    columns["flux"][5], columns["flux"][6] = -np.inf, np.ma.masked
+    assert seen.run(delta_bic, **columns) == seen.run(delta_bic, **whole)
+
+
+@pytest.mark.parametrize("search", [delta_bic, bayes_factor])
+def test_the_exposure_comes_from_the_sampling_even_if_half_is_lost(observe, search):
+    seen = observe(exposure=0.02, moon=None, transits=[0, 1])
+    kept = np.random.default_rng(0).random(seen.time.size) < 0.45
+    data = {"time": seen.time[kept], "flux": seen.flux[kept]}
+    result = seen.run(search, **data, exposure=None)
+    assert result.exposure == pytest.approx(0.02)
+    assert result == seen.run(search, **data, exposure=result.exposure)
+    assert seen.run(search, **data, exposure=0).exposure == 0
+
+
+def test_long_exposures_are_no_moon_by_default_and_each_transit_has_its_own(observe):
+    slow = observe(exposure=0.04, cadence=0.04, moon=None, error=2e-5, transits=[0, 1])
+    fast = observe(exposure=0.01, cadence=0.01, moon=None, error=2e-5, transits=[2])
+    data = {key: np.append(getattr(slow, key), getattr(fast, key)) for key in ("time", "flux")}
+    result = slow.run(bayes_factor, **data, exposure=None)
+    assert result.exposure == pytest.approx((0.04, 0.04, 0.01))
+    assert result.ln_bayes_factor < 0
+    assert slow.run(bayes_factor, **data, exposure=0).ln_bayes_factor > 10

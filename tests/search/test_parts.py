@@ -17,9 +17,9 @@ def red(lag):
 
 
 def problem_of(seen, noise):
-    photometry = Photometry.checked(seen.time, seen.flux, seen.error, seen.exposure)
+    photometry = Photometry.checked(seen.time, seen.flux, seen.error)
     catalogue = Ephemeris(period=seen.planet.period, epoch=seen.planet.t0, duration=0.42)
-    return Problem.around_transits(photometry, catalogue, Prior(), noise)
+    return Problem.around_transits(photometry, catalogue, Prior(), noise, 0)
 
 
 @pytest.mark.parametrize(("count", "tolerance"), [(1, 1e-6), (150, 1e-3), (1500, 0.02)])

@@ -1,5 +1,6 @@
 import json
 
+import emcee
 import numpy as np
 import pytest
 
@@ -50,6 +51,20 @@ def test_a_short_chain_says_so_and_can_be_drawn_with_fixed_parameters(observe):
     figure = result.figure()
     assert "Not converged" in [text.get_text() for text in figure.texts]
     assert plots.png(figure, dpi=30).startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("steps", [999, 1501])
+def test_it_takes_as_many_steps_as_it_is_asked_to(observe, monkeypatch, steps):
+    taken, run = [], emcee.EnsembleSampler.run_mcmc
+
+    def counted(self, state, count, **options):
+        taken.append(count * options.get("thin_by", 1))
+        return run(self, state, count, **options)
+
+    monkeypatch.setattr(emcee.EnsembleSampler, "run_mcmc", counted)
+    observe(transits=[0, 1], cadence=0.05).run(posterior, max_steps=steps)
+    assert taken[:5] == [40, 150, 150, 150, 150]  # the search for modes, and the burn-in
+    assert sum(taken[5:]) == steps
 
 
 def test_walkers_that_keep_to_their_own_modes_have_not_converged():

@@ -1,3 +1,4 @@
+import gzip
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -25,11 +26,11 @@ def observed(sky, *files, epoch=210, **options):
     return instrument.stretch.samples
 
 
-def kepler_file(name, time, flux, quality=0, star="KIC 1"):
+def kepler_file(name, time, flux, quality=0, star="KIC 1", **header):
     columns = {"TIME": time, "PDCSAP_FLUX": flux, "PDCSAP_FLUX_ERR": np.full(time.size, 8.0)}
     table = fits.table_to_hdu(Table({**columns, "SAP_QUALITY": quality + np.zeros(time.size, int)}))
     table.header.update(BJDREFI=BKJD, BJDREFF=0.0, TIMEDEL=1.0)
-    primary = fits.PrimaryHDU(header=fits.Header({"TELESCOP": "Kepler", "OBJECT": star}))
+    primary = fits.PrimaryHDU(header=fits.Header({"TELESCOP": "Kepler", "OBJECT": star} | header))
     fits.HDUList([primary, table]).writeto(name)
     return Path(name)
 
@@ -176,3 +177,99 @@ def test_files_that_cannot_be_read(sky):
     for name, message in cases.items():
         with pytest.raises(exolab.InputError, match=message):
             observed(sky, name)
+
+
+def test_one_infinite_time_is_a_gap(sky):
+    time = np.where(np.arange(sky.time.size) == 9, np.inf, sky.time)
+    text = sky.write(time, sky.flux(), header="bkjd flux")
+    for curve in map(read_light_curve, (text, kepler_file("a.fits", time, sky.flux()))):
+        assert (curve.time_zero, curve.time.size) == (BKJD, time.size - 1)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_one"),
+    [
+        ({"KEPLERID": 1}, {"OBJECT": "KIC 2", "DEC_OBJ": 40 + 0.5 / 3600}, False),
+        ({"TICID": 7}, {"OBJECT": "TOI-5", "TICID": "8"}, False),
+        ({}, {"OBJECT": "Kepler-5", "KEPLERID": 1, "DEC_OBJ": 40.01}, True),
+        ({}, {"OBJECT": "TIC 9", "DEC_OBJ": 40 + 5 / 3600}, False),
+        ({}, {"OBJECT": "TIC 9", "DEC_OBJ": 40 + 0.5 / 3600}, True),
+        ({"PMTOTAL": 0.4}, {"OBJECT": "TIC 9", "DEC_OBJ": 40 + 5 / 3600}, True),
+    ],
+)
+def test_identifiers_tell_stars_apart_and_else_positions(sky, first, second, is_one):
+    early, late, place = sky.time[:2000], sky.time[2000:], {"RA_OBJ": 0.0, "DEC_OBJ": 40.0}
+    files = [
+        kepler_file("a.fits", early, sky.flux(early), **place | first),
+        kepler_file("b.fits", late, sky.flux(late), **place | second),
+    ]
+    if is_one:
+        assert len(observed(sky, *files)) == sky.time.size
+    else:
+        with pytest.raises(exolab.InputError, match="files of one star"):
+            observed(sky, *files)
+
+
+def in_memory(time, flux):
+    dates = pd.to_datetime(time + BKJD, unit="D", origin="julian")
+    hours = pd.Index(24 * time, name="Time (h)")
+    return {
+        "frame with a time index": (pd.DataFrame({"flux": flux}, pd.Index(time, name="time")), 0),
+        "series": (pd.Series(flux, time), 0),
+        "frame with dates": (pd.DataFrame({"Flux": flux}, dates.tz_localize("UTC")), BKJD),
+        "frame in hours": (pd.DataFrame({"PDCSAP_FLUX": flux}, hours), 0),
+        "table in seconds": (Table({"time": 86400 * time * units.s, "flux": flux}), 0),
+        "quantities": (SimpleNamespace(time=24 * time * units.h, flux=flux * units.one), 0),
+    }
+
+
+def test_objects_with_a_time_index_or_units(sky):
+    for name, (curve, zero) in in_memory(sky.time, sky.flux()).items():
+        read = read_light_curve(*settings_of([curve], sky.ephemeris)["files"])
+        assert read.time - zero == pytest.approx(sky.time, abs=1e-7), name
+        assert np.array_equal(read.flux, sky.flux()), name
+
+
+def test_options_with_units(sky):
+    given = {
+        "period": 960 * units.h,
+        "epoch": Time(BKJD, 210, format="jd", scale="tdb"),
+        "duration_hours": 390 * units.min,
+        "exposure_minutes": 1200 * units.s,
+        "star_radius": 695_700 * units.km,
+    }
+    settings = settings_of([sky.write(sky.time, sky.flux(), header="bkjd flux")], given)
+    options = exolab.build("task", "vet", **settings).options
+    found = [getattr(options, key) for key in given]
+    assert np.hstack(found) == pytest.approx([40, BKJD + 210, 6.5, 20, 1], rel=1e-9)
+
+
+def test_a_fits_file_with_astropys_two_part_times(sky):
+    Table({"time": Time(BKJD, sky.time, format="jd"), "flux": sky.flux()}).write("a.fits")
+    curve = read_light_curve("a.fits")
+    assert curve.time_zero == 0
+    assert curve.time - BKJD == pytest.approx(sky.time, abs=1e-8)
+
+
+def test_letters_as_quality_flags(sky):
+    flags = np.full(sky.time.size, "G")
+    flags[[5, 6]] = "X", "C"
+    frame = pd.DataFrame({"time": sky.time, "flux": sky.flux(), "quality": flags})
+    frame.to_csv("a.csv", index=False)
+    Table.from_pandas(frame).write("a.fits")
+    for path in ("a.csv", "a.fits", *settings_of([frame], sky.ephemeris)["files"]):
+        curve = read_light_curve(path)
+        assert curve.dropped == pytest.approx(sky.time[[5]])
+        assert curve.time[curve.flagged] == pytest.approx(sky.time[[6]])
+
+
+def test_a_compressed_fits_file_counts_at_its_expanded_size(sky):
+    whole = kepler_file("a.fits", sky.time, sky.flux()).read_bytes()
+    Path("a.fits.gz").write_bytes(gzip.compress(whole))
+    assert np.array_equal(read_light_curve("a.fits.gz").flux, sky.flux())
+    Path("b.fits.gz").write_bytes(gzip.compress(whole) + gzip.compress(bytes(10**7)) * 400)
+    with pytest.raises(exolab.InputError, match="limit of 300 MB"):
+        read_light_curve("b.fits.gz")
+    Path("c.fits.gz").write_bytes(gzip.compress(whole)[:-5000])
+    with pytest.raises(exolab.InputError, match="cut off"):
+        read_light_curve("c.fits.gz")

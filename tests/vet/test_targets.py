@@ -9,6 +9,7 @@ from serving import archive_server
 
 import exolab
 from exolab_vet import vet
+from exolab_vet.target_table import read_targets
 
 SYSTEM = """\
 pl_name,hostname,tran_flag,pl_orbper,pl_tranmid,pl_trandur,st_rad
@@ -64,3 +65,53 @@ def test_a_report_never_overwrites_an_input(sky):
     sky.write(sky.time, sky.flux())
     error = cli("vet", "curve.txt", *sky.arguments, "--report", "curve.txt", status=2).err
     assert "would be overwritten" in error
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("name,files,period,epoch,duration,star_radius,siblings", "40,210,6"),
+        ("Target,File,Period (d),T0,Duration [hours],Stellar radius (R_sun),sibling", "40,210,6"),
+        ("name,path,period_days,epoch (days),duration_d,stellar_radius,Siblings", "40,210,0.25"),
+        ("name,path,period (h),epoch,transit duration (min),r_star,sibling", "960,210,360"),
+    ],
+)
+def test_plain_variants_of_a_lists_columns_are_understood(header, cells):
+    Path("list.csv").write_text(f'{header}\nb,a.txt,{cells},1.1,"7,1,2"\n')
+    row = {"files": "a.txt", "period": 40, "epoch": 210, "duration_hours": 6, "star_radius": 1.1}
+    assert read_targets(Path("list.csv")) == {"b": [row | {"siblings": "7,1,2"}]}
+
+
+def test_the_epochs_system_may_stand_in_its_column_name():
+    Path("list.csv").write_text(",name,files,Epoch (BKJD)\n0,b,a.txt,210\n")
+    assert read_targets(Path("list.csv"))["b"][0]["epoch_system"] == 2454833
+
+
+@pytest.mark.parametrize(
+    ("column", "message"),
+    [
+        ("sibblings", "'sibblings', is unknown. Did you mean 'siblings'"),
+        ("colour", "'colour', is unknown. Choose from"),
+        ("period_err", "'period' cannot be in 'err'"),
+        ("star_radius (km)", "cannot be in 'km'"),
+        ("path", "two columns for files"),
+    ],
+)
+def test_any_other_column_is_refused(column, message):
+    Path("list.csv").write_text(f"name,files,{column}\nb,a.txt,1\n")
+    with pytest.raises(exolab.InputError, match=message):
+        read_targets(Path("list.csv"))
+
+
+def test_an_archive_that_fails_for_one_target_stops_no_other(database, sky, monkeypatch):
+    sky.write(sky.time, sky.flux())
+    Path("list.csv").write_text(
+        "files,planet,period,epoch,duration\ncurve.txt,Test-1 b,,,\ncurve.txt,,40,210,6.5\n"
+    )
+    kernels = exolab.cache_folder("kernels")
+    with archive_server(monkeypatch) as server:
+        exolab.cache_folder("").joinpath("kernels").symlink_to(kernels)
+        server.answer(b"", status="403 Forbidden")
+        rows = cli("vet", "--targets", "list.csv", "--controls", 0, "--json", status=1).json
+    assert [row["verdict"] for row in rows] == ["no moon", "failed"]
+    assert "403" in rows[1]["reason"]

@@ -1,6 +1,6 @@
 """Starting runs from Python. The command line calls the same functions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,11 +16,13 @@ from exolab.recording.execution import Outcome, execute_new, execute_queued
 from exolab.recording.interruption import Interruption
 from exolab.recording.registration import Request, queue_run, refuse_secrets, requeue_run
 from exolab.records.store.access import connect, connect_to_write
+from exolab.records.store.code import CODE_FIELDS, differing_code, named
 from exolab.records.store.editing import checked_tags
 from exolab.records.store.run import Run, fetch_run, fetch_runs
 from exolab.records.store.schema import Status
 from exolab.records.views.comparison import Differences, differences, environment_of, result_of
 from exolab.scheduling.dispatch import Dispatcher
+from exolab.scheduling.reuse import ChangedCode
 from exolab.scheduling.sweeps import completed_runs, plan_sweep, register_sweep, sweep_name
 from exolab.scheduling.workers import Workers, open_workers
 
@@ -133,34 +135,64 @@ def sweep(
     queue: bool = False,
     jobs: int = 1,
     scheduler: str | None = None,
+    changed_code: ChangedCode = None,
 ) -> list[Run]:
     """Register a run for each combination of the grid's lists, work on them, and return them all.
 
     A list of grids gives the runs of each. Runs that completed earlier are kept. A run that fails
     stops no other: check each `status`.
+
+    If the code of their components has changed since earlier runs, `InputError` names it, unless
+    `changed_code` says to "keep" those runs or to "redo" them as new ones.
     """
+    _check_changed_code(changed_code)
     found = find_experiment(experiment)
-    grids = grid if isinstance(grid, list) else [grid or {}]
-    requests = plan_sweep(found, list(map(as_grid, grids)), repeats, tags)
+    requests = plan_sweep(found, _grids(grid), repeats, tags)
     [name] = checked_tags([sweep_name(found, requests) if name is None else name])
     database = connect()
     with closing(open_workers(jobs, None if queue else scheduler)) as workers:
         workers.check(database)
-        states = register_sweep(database, requests, name)
+        states = register_sweep(database, requests, name, changed_code)
         done = sum(status == Status.COMPLETED for status in states.values())
         say(f"Sweep {name}: {len(states)} runs, {done} of them completed earlier.")
         if not queue:
             _drain(Dispatcher(database, workers, list(states)), workers)
+    _point_out_mixed_code(database, [name])
     return fetch_runs(database, states)
 
 
 def find_sweep(
-    experiment: str | Path, grid: Mapping[str, Any] | None = None, *, repeats: int = 1
+    experiment: str | Path,
+    grid: Mapping[str, Any] | list[Mapping[str, Any]] | None = None,
+    *,
+    repeats: int = 1,
+    changed_code: ChangedCode = None,
 ) -> tuple[list[Run], int]:
-    """The completed runs of a sweep and how many it has in all, without registering any."""
-    requests = plan_sweep(find_experiment(experiment), [as_grid(grid or {})], repeats, ())
-    database = connect()
-    return fetch_runs(database, completed_runs(database, requests)), len(requests)
+    """The completed runs of a sweep and how many it has in all, without registering any.
+
+    Runs of different code raise `InputError`, unless `changed_code` is "keep", which takes them
+    as they are, or "redo", which leaves out those whose code has changed.
+    """
+    _check_changed_code(changed_code)
+    requests = plan_sweep(find_experiment(experiment), _grids(grid), repeats, ())
+    return completed_runs(connect(), requests, changed_code), len(requests)
+
+
+def _grids(grid: Any) -> list[Any]:
+    return list(map(as_grid, grid if isinstance(grid, list) else [grid or {}]))
+
+
+def _check_changed_code(changed_code: object) -> None:
+    if changed_code not in (None, "keep", "redo"):
+        raise InputError(f"changed_code should be 'keep' or 'redo', not {changed_code!r:.80}.")
+
+
+def _point_out_mixed_code(database: Database, sweeps: Iterable[str]) -> None:
+    """Old runs may have been kept, and code may change while a queue is worked on."""
+    for name in sweeps:
+        runs = database.runs.find({"sweeps": name, "status": Status.COMPLETED}, CODE_FIELDS)
+        if differing := differing_code(runs):
+            say(f"Sweep {name} holds runs of different code: {named(differing)}.")
 
 
 def work(*, jobs: int = 1, scheduler: str | None = None) -> list[Run]:
@@ -171,7 +203,9 @@ def work(*, jobs: int = 1, scheduler: str | None = None) -> list[Run]:
         dispatcher = Dispatcher(database, workers, None)
         _drain(dispatcher, workers)
     taken = {*database.runs.distinct("_id", dispatcher.followed), *dispatcher.given_up}
-    return fetch_runs(database, sorted(taken))
+    runs = fetch_runs(database, sorted(taken))
+    _point_out_mixed_code(database, sorted({name for one in runs for name in one.sweeps}))
+    return runs
 
 
 def _drain(dispatcher: Dispatcher, workers: Workers) -> None:

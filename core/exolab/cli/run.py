@@ -1,7 +1,7 @@
 """`exolab run`, `sweep` and `work`."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -50,6 +50,10 @@ def sweep(
     tags: Tags = None,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
+    changed_code: Annotated[
+        Literal["keep", "redo"] | None,
+        typer.Option(help="What to do with earlier runs whose components' code has changed."),
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Run an experiment for each point of a grid.
@@ -67,6 +71,7 @@ def sweep(
             queue=queue,
             jobs=jobs,
             scheduler=scheduler,
+            changed_code=changed_code,
         )
     list_runs(runs, as_json)
     groups = group_runs(runs, (), headline_results(runs))

@@ -8,11 +8,13 @@ import typer
 import exolab
 from exolab.cli.output import executing, list_runs, show_outcome
 from exolab.cli.selectors import RunId, RunIds, Sweep, Where, chosen_runs
-from exolab.console import JsonFlag, as_text, print_json, print_table, printable
+from exolab.console import JsonFlag, as_text, print_json, print_table, printable, say
 from exolab.errors import InputError
 from exolab.records.store import editing
 from exolab.records.store.access import connect
+from exolab.records.store.membership import belongs_only_to, leave_sweep
 from exolab.records.store.run import fetch_run
+from exolab.records.store.values import storable
 from exolab.records.views.tabulation import side_by_side
 
 app = typer.Typer()
@@ -58,14 +60,25 @@ def delete(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Delete runs for good, with their metrics, artifacts and checkpoints."""
-    runs = chosen_runs(run_ids, where, sweep)
+    """Delete runs for good, with their metrics, artifacts and checkpoints.
+
+    With --sweep, only the runs that the sweep made and no other sweep has. The rest just leave it.
+    """
+    chosen = chosen_runs(run_ids, where, sweep)
+    runs = [run for run in chosen if sweep is None or belongs_only_to(run, storable(sweep))]
+    kept = sorted({run.id for run in chosen} - {run.id for run in runs})
     if not yes:
         if as_json or not sys.stdin.isatty():
             raise InputError(f"This would delete {len(runs)} run(s) for good. Add --yes to do so.")
         list_runs(runs, as_json=False)
         typer.confirm("Delete these for good?", abort=True)
-    editing.delete_runs(runs[0].database, runs)
+    editing.delete_runs(chosen[0].database, runs)
+    if kept:
+        leave_sweep(chosen[0].database, storable(sweep), kept)
+        say(
+            "Kept, as this sweep is not known to have made them or another has them: "
+            f"{', '.join(map(str, kept))}."
+        )
     if as_json:
         print_json({"deleted": [run.id for run in runs]})
     else:

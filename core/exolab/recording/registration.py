@@ -17,7 +17,8 @@ from exolab.database.connection import Database, Document
 from exolab.errors import InputError
 from exolab.recording import pulse
 from exolab.recording.provenance import environment, store_files
-from exolab.records.store.editing import checked_tags
+from exolab.records.store.code import code_stages
+from exolab.records.store.editing import checked_tags, checkpoint_folder
 from exolab.records.store.ids import insert_run
 from exolab.records.store.liveness import PULSE_SECONDS, this_process
 from exolab.records.store.schema import FORMAT, SACRED_FORMAT, UNFINISHED, Status
@@ -57,7 +58,7 @@ class Request:
     def stored_config(self) -> dict[str, Any]:
         return dict(storable(redact_config(self.plan.config)))
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
         return self.plan.fingerprint(self.stored_config)
 
@@ -85,11 +86,22 @@ def start_run(database: Database, request: Request, extra: Mapping[str, Any] = {
 
 def claim_run(database: Database, run_id: int, dispatcher: str) -> Document | None:
     """Take a run off the queue. Of any number of racing workers, exactly one gets it."""
-    return database.journalled_runs.find_one_and_update(
+    run = database.journalled_runs.find_one_and_update(
         {"_id": run_id, "status": Status.QUEUED},
         {"$set": {**_claim(database), "dispatcher": dispatcher}, **_HEARTBEAT},
         return_document=ReturnDocument.AFTER,
     )
+    if run and run["attempts"]:
+        _note_checkpoint_code(database, run)
+    return run
+
+
+def _note_checkpoint_code(database: Database, run: Document) -> None:
+    """A run that goes on from a checkpoint is also the work of the code that wrote it."""
+    retried = run["dispatcher"] and run["attempts"][-1]["status"] == Status.FAILED
+    resumes = not retried and any(checkpoint_folder(run).glob("[!.]*"))
+    change = {"$set": {"checkpoint_code": code_stages(run) if resumes else []}}
+    database.runs.update_one({"_id": run["_id"]}, change)
 
 
 def requeue_run(database: Database, run_id: int, statuses: Sequence[Status] = UNFINISHED) -> bool:
@@ -121,7 +133,7 @@ def _new_run(database: Database, request: Request) -> Document:
         "experiment.mainfile": next(iter(request.experiment_file), None),
         "command": plan.task.name,
         "config": config,
-        "fingerprint": plan.fingerprint(config),
+        "fingerprint": request.fingerprint,
         "meta.command": plan.task.name,
         "meta.options": {},
         "tags": list(request.tags),

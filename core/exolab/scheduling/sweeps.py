@@ -10,10 +10,13 @@ from exolab.config.overrides import MAX_SWEEP_RUNS
 from exolab.config.plan import make_plan
 from exolab.database.connection import Database
 from exolab.errors import InputError
+from exolab.recording.code import CurrentCode
 from exolab.recording.registration import Request, queue_run, refuse_secrets, requeue_run
+from exolab.records.store.code import differing_code
+from exolab.records.store.membership import MAKER, leave_sweep
+from exolab.records.store.run import Run, fetch_runs
 from exolab.records.store.schema import UNFINISHED, Status
-
-_REUSED_FIRST = [Status.COMPLETED, Status.RUNNING, Status.QUEUED, *UNFINISHED]
+from exolab.scheduling.reuse import ChangedCode, Twin, best_twin, find_twins, refuse_changed_code
 
 
 def plan_sweep(
@@ -46,37 +49,57 @@ def sweep_name(experiment: Experiment, requests: Sequence[Request]) -> str:
     return f"{experiment.name[:100]}-{digest.hexdigest()[:6]}"
 
 
-def completed_runs(database: Database, requests: Sequence[Request]) -> list[int]:
-    """The newest completed run of each request that has one."""
-    fingerprints = [request.fingerprint for request in requests]
-    which = {"fingerprint": {"$in": fingerprints}, "status": Status.COMPLETED}
-    found = database.runs.find(which, {"fingerprint": 1}, sort=[("_id", 1)])
-    newest = {run["fingerprint"]: run["_id"] for run in found}
-    return [newest[fingerprint] for fingerprint in fingerprints if fingerprint in newest]
+def completed_runs(
+    database: Database, requests: Sequence[Request], changed_code: ChangedCode
+) -> list[Run]:
+    """The completed run of each request that has one. Old code is refused only in a mixture."""
+    twins = find_twins(database, requests, CurrentCode())
+    completed = (
+        [twin for twin in twins[request.fingerprint] if twin.status == Status.COMPLETED]
+        for request in requests
+    )
+    chosen = [best_twin(candidates, changed_code) for candidates in completed]
+    runs = fetch_runs(database, [twin.id for twin in chosen if twin])
+    if changed_code is None and differing_code(run.document for run in runs):
+        refuse_changed_code(chosen)
+    return runs
 
 
-def register_sweep(database: Database, requests: Sequence[Request], name: str) -> dict[int, Status]:
+def register_sweep(
+    database: Database, requests: Sequence[Request], name: str, changed_code: ChangedCode
+) -> dict[int, Status]:
     """Queue what has not completed. Returns the status that each run now has."""
-    return dict(_register(database, request, name) for request in requests)
+    code = CurrentCode()
+    twins = find_twins(database, requests, code)
+    if changed_code is None:
+        refuse_changed_code([best_twin(twins[one.fingerprint], None) for one in requests])
+    states = {}
+    for request in requests:
+        known = twins[request.fingerprint]
+        while not (registered := _register(database, request, name, known, changed_code)):
+            known = find_twins(database, [request], code)[request.fingerprint]
+        states[registered[0]] = registered[1]
+    return states
 
 
-def _register(database: Database, request: Request, name: str) -> tuple[int, Status]:
-    fingerprint = request.fingerprint
-    twins = list(database.runs.find({"fingerprint": fingerprint}, {"status": 1}))
-    if not twins:
+def _register(
+    database: Database, request: Request, name: str, twins: list[Twin], changed_code: ChangedCode
+) -> tuple[int, Status] | None:
+    """None if another sweep has just registered this very run."""
+    run = best_twin(twins, changed_code)
+    if others := [twin.id for twin in twins if twin is not run]:
+        leave_sweep(database, name, others)
+    if run is None:
+        # The slot is unique, so two sweeps that start at once register a run only once.
+        slot = request.fingerprint + (f" after {max(others)}" if others else "")
         try:
-            # The slot is unique, so two sweeps that start at once register a run only once.
-            extra = {"sweeps": [name], "sweep_slot": fingerprint}
+            extra = {"sweeps": [name], MAKER: name, "sweep_slot": slot}
             return queue_run(database, request, extra), Status.QUEUED
         except DuplicateKeyError:
-            return _register(database, request, name)
-    run = min(twins, key=lambda twin: (_REUSED_FIRST.index(twin["status"]), -twin["_id"]))
+            return None
     labels = {"sweeps": name, "tags": {"$each": list(request.tags)}}
-    database.journalled_runs.update_one({"_id": run["_id"]}, {"$addToSet": labels})
-    if len(twins) > 1:
-        others = {"fingerprint": fingerprint, "_id": {"$ne": run["_id"]}}
-        database.journalled_runs.update_many(others, {"$pull": {"sweeps": name}})
-    if run["status"] in UNFINISHED:
-        requeue_run(database, run["_id"])
-        return run["_id"], Status.QUEUED
-    return run["_id"], Status(run["status"])
+    database.journalled_runs.update_one({"_id": run.id}, {"$addToSet": labels})
+    if run.status in UNFINISHED:
+        requeue_run(database, run.id)
+        return run.id, Status.QUEUED
+    return run.id, run.status

@@ -1,6 +1,7 @@
 import os
 import shutil
 import sys
+import textwrap
 import uuid
 from pathlib import Path
 
@@ -60,6 +61,17 @@ def new_database(shared_server, monkeypatch):
 @pytest.fixture
 def database(new_database):
     return new_database()
+
+
+@pytest.fixture
+def script(tmp_path):
+    """Gives the options with which `probe` executes some code, which has `log` and `options`."""
+
+    def options_for(code):
+        (tmp_path / "script.py").write_text(textwrap.dedent(code))
+        return {"act": "script", "label": str(tmp_path / "script.py"), "points": 0}
+
+    return options_for
 
 
 @pytest.fixture

@@ -13,7 +13,6 @@ from driving import cli
 
 import exolab
 from exolab.recording import sacred_api
-from exolab.recording.metrics import MetricWriter
 
 
 def git(*arguments):
@@ -188,20 +187,3 @@ def test_stored_data_is_never_decoded_into_calls(database, tmp_path):
     assert exolab.resume(queued.id).config["extra"] == call
     assert exolab.rerun(queued.id).matched
     assert not (tmp_path / "called").exists()
-
-
-@pytest.mark.parametrize(
-    ("name", "best"),
-    [
-        ("trainLoss", 1),
-        ("val_losses", 1),
-        ("MSE", 1),
-        ("false_alarm_rate", 1),
-        ("accuracy", 2),
-        ("terror", 2),
-    ],
-)
-def test_the_best_value_follows_the_name(name, best):
-    writer = MetricWriter({"_id": 1, "uid": "a"}, name)
-    list(writer.add({"steps": [0, 1], "values": [1, 2], "timestamps": [None, None]}))
-    assert writer.summary["best"] == best

@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import os
+import runpy
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -51,6 +52,11 @@ class Probe:
         log.artifact("late.txt", b"late")
         if resumed:
             log.metric("resumed", 1)
+
+    def script(self, log):
+        """Executes the file `label`, whose variable `result` joins the result."""
+        given = {"log": log, "options": self.options}
+        return runpy.run_path(self.options.label, given).get("result")
 
     def catch_the_interrupt(self, log):
         with contextlib.suppress(KeyboardInterrupt):

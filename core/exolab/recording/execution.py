@@ -1,7 +1,6 @@
 """Executing one run inside Sacred."""
 
 import logging
-import shutil
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -20,7 +19,7 @@ from exolab.recording.observer import BEAT_SECONDS, DurableObserver
 from exolab.recording.provenance import environment, store_files
 from exolab.recording.registration import Request, claim_run, start_run
 from exolab.recording.sacred_api import SacredRun
-from exolab.records.store.editing import checkpoint_folder
+from exolab.records.store.editing import remove_checkpoints
 from exolab.records.store.schema import Status
 from exolab.records.store.spool import SpoolFolder
 from exolab.records.store.values import restored
@@ -58,7 +57,7 @@ def execute_queued(database: Database, run_id: int, dispatcher: str = "") -> Out
             return None
         # What failed may have been mended since, so only an explicit resume builds on it.
         if dispatcher and run["attempts"] and run["attempts"][-1]["status"] == Status.FAILED:
-            shutil.rmtree(checkpoint_folder(run), ignore_errors=True)
+            remove_checkpoints(run)
 
         def build(observer: DurableObserver) -> Task:
             return _build_from_store(database, run, observer)
@@ -111,9 +110,10 @@ def _execute(
     finally:
         spool.release(keep=not stored)
         observer.output.close()
+        observer.journal.close()
     status = Status(sacred_run.status or Status.FAILED)
     if status == Status.COMPLETED and not observer.superseded:
-        shutil.rmtree(checkpoint_folder(run), ignore_errors=True)
+        remove_checkpoints(run)
     interrupted = interruption.requested or isinstance(error, KeyboardInterrupt)
     return Outcome(run["_id"], status, error, interrupted, _not_stored(run["_id"], observer))
 

@@ -1,6 +1,5 @@
 """The logger that components get."""
 
-import operator
 import shutil
 import uuid
 from pathlib import Path, PurePosixPath
@@ -9,6 +8,7 @@ from exolab.interfaces import Direction, Model
 from exolab.progress import ProgressBars
 from exolab.recording.interruption import Interruption
 from exolab.recording.observer import DurableObserver
+from exolab.recording.points import checked_direction, checked_step, checked_value
 from exolab.recording.sacred_api import SacredRun
 from exolab.records.store.editing import checkpoint_folder
 from exolab.records.store.models import pack_model
@@ -29,26 +29,65 @@ class RunLogger:
         self._sacred, self._observer, self._run = sacred_run, observer, observer.run
         self._bars, self._interruption = bars, interruption
         self._artifacts: set[str] = set()
-        self._last_steps = {name: one.steps[-1] for name, one in observer.earlier_series.items()}
+        self._journal, self._earlier = observer.journal, observer.earlier_series
+        self._ends: dict[str, tuple[int, int]] = {}
+        """The number of points in each series, and its last step."""
 
     @property
     def checkpoints(self) -> Path:
         folder = checkpoint_folder(self._run)
         folder.mkdir(exist_ok=True)
+        if not self._journal.has_begun:
+            with self._interruption.deferred():
+                self._begin_journal()
         return folder
+
+    def _begin_journal(self) -> None:
+        """The points so far are delivered now, since a checkpoint may come to cover them."""
+        self._journal.begin()
+        for name, best in list(self._observer.directions.items()):
+            self._journal.direction(name, best)
+        if self._ends:
+            self._sacred.pass_on_metrics()
+            self._observer.flush()
 
     def metric(
         self, name: str, value: float, step: int | None = None, *, best: Direction | None = None
     ) -> None:
-        if name not in self._last_steps:
-            _check_name("metric", name, len(self._last_steps))
-        step = self._last_steps.get(name, -1) + 1 if step is None else operator.index(step)
-        if abs(step) >= 2**63:
-            raise ValueError(f"the step of the metric '{name}' does not fit in 64 bits")
-        if best:
-            self._observer.directions[name] = best
-        self._sacred.log_scalar(name, _number(value), step)
-        self._last_steps[name] = step
+        if name not in self._ends:
+            _check_name("metric", name, len(self._ends))
+        value = checked_value(name, value)
+        step = None if step is None else checked_step(name, step)
+        if best is not None and best != (declared := self._observer.directions.get(name)):
+            self._observer.directions[name] = checked_direction(name, best, declared)
+            self._journal.direction(name, best)
+        if name in self._earlier and not self._take_up(name, value, step):
+            return
+        count, last = self._ends.get(name, (0, -1))
+        step = checked_step(name, last + 1) if step is None else step
+        self._journal.point(name, count, step, value)
+        self._sacred.log_scalar(name, value, step)
+        self._ends[name] = count + 1, step
+
+    def _take_up(self, name: str, value: float, step: int | None) -> bool:
+        """Cut a series of earlier attempts back to this point. False if it holds it already."""
+        earlier = self._earlier[name]
+        kept = length = len(earlier.points.steps)
+        if step is not None:
+            kept = earlier.count_before_step(step)
+        elif self._journal.has_begun:
+            kept = earlier.count_before_value(value)
+        # Until it looks at its checkpoints, a run can only repeat its beginning.
+        elif (repeated := self._ends.get(name, (0, -1))[0]) < length:
+            self._ends[name] = repeated + 1, earlier.points.steps[repeated]
+            return False
+        with self._interruption.deferred():
+            del self._earlier[name]
+            earlier.cut(kept)
+            self._journal.cut(name, kept)
+            self._observer.restart_series(name, earlier.points, length)
+            self._ends[name] = kept, earlier.points.steps[-1] if kept else -1
+        return True
 
     def artifact(self, name: str, content: bytes | Path) -> None:
         staged = self._stage(name)
@@ -88,12 +127,3 @@ def _check_name(kind: str, name: object, count: int) -> None:
         raise ValueError(f"{kind} names are 1 to {MAX_NAME_CHARACTERS} characters: {name!r:.80}")
     if count >= MAX_NAMES:
         raise ValueError(f"a run can have {MAX_NAMES:,} {kind}s, and '{name}' is one more")
-
-
-def _number(value: float) -> float:
-    if type(value) is int and abs(value) < 2**63:
-        return value
-    try:
-        return float(value)
-    except OverflowError:
-        return float("inf") if value > 0 else float("-inf")

@@ -1,19 +1,15 @@
 """Metric points on their way into documents."""
 
 import math
-import re
 from collections.abc import Iterator
 
 from bson import ObjectId
 
 from exolab.database.connection import Document
+from exolab.interfaces import Direction
+from exolab.records.store.directions import evident_direction
 from exolab.records.store.schema import POINTS_PER_DOCUMENT, derived_id
 from exolab.records.store.series import Series
-
-_COSTS = "loss|err|error|mse|mae|rms|rmse|chi2|nll|cost|alarm|seconds|time"
-_LOWER_IS_BETTER = re.compile(
-    rf"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))(?i:(?:{_COSTS})(?:e?s)?)(?![a-z])"
-)
 
 Staged = tuple[tuple[str, ObjectId], Document | None]
 
@@ -25,22 +21,24 @@ class MetricWriter:
         self._run_id, self._uid, self.name = run["_id"], run["uid"], name
         self._points = Series()
         self._part = 0
-        self.summary: Document = {"min": math.nan, "max": math.nan, "count": 0}
+        self._last = self._lowest = self._highest = math.nan
+        self._count = 0
 
     @property
     def first_id(self) -> ObjectId:
         return self._key(0)[1]
 
-    def discard(self, earlier: Series) -> Iterator[Staged]:
-        for part in range(math.ceil(len(earlier.steps) / POINTS_PER_DOCUMENT)):
-            yield self._key(part), None
+    def summary(self, declared: Direction | None) -> Document:
+        """`best` is None if the direction is neither declared nor evident from the name."""
+        ends = {"min": self._lowest, "max": self._highest}
+        direction = declared or evident_direction(self.name)
+        best = ends[direction] if direction else None
+        return {"last": self._last, "best": best, **ends, "count": self._count}
 
-    def take_over(self, earlier: Series, first_step: int) -> Iterator[Staged]:
-        """Keep what an earlier attempt logged before the step at which this one begins."""
-        yield from self.discard(earlier)
-        repeated = (index for index, step in enumerate(earlier.steps) if step >= first_step)
-        if kept := next(repeated, len(earlier.steps)):
-            yield from self.add(earlier.part(0, kept))
+    def discard(self, count: int) -> Iterator[Staged]:
+        """The deletion of the documents that held `count` earlier points."""
+        for part in range(math.ceil(count / POINTS_PER_DOCUMENT)):
+            yield self._key(part), None
 
     def add(self, points: Document) -> Iterator[Staged]:
         """The documents that these points change."""
@@ -60,12 +58,7 @@ class MetricWriter:
         return collection, derived_id("metric", self._uid, self.name, part)
 
     def _summarise(self, values: list[float]) -> None:
-        known = [v for v in (self.summary["min"], self.summary["max"], *values) if v == v]
-        lowest, highest = min(known, default=math.nan), max(known, default=math.nan)
-        self.summary = {
-            "last": values[-1],
-            "best": lowest if _LOWER_IS_BETTER.search(self.name) else highest,
-            "min": lowest,
-            "max": highest,
-            "count": self.summary["count"] + len(values),
-        }
+        known = [v for v in (self._lowest, self._highest, *values) if v == v]
+        self._lowest, self._highest = min(known, default=math.nan), max(known, default=math.nan)
+        self._last = values[-1]
+        self._count += len(values)

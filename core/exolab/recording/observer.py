@@ -14,12 +14,14 @@ from pymongo.errors import PyMongoError
 
 from exolab.database.connection import Database, Document, open_database
 from exolab.errors import ExolabError
+from exolab.interfaces import Direction
+from exolab.recording.journal import Journal
 from exolab.recording.metrics import MetricWriter
 from exolab.recording.output import FULL_OUTPUT, Output
+from exolab.recording.resumption import EarlierSeries
 from exolab.recording.sacred_api import RunObserver
-from exolab.records.store.editing import checkpoint_folder
 from exolab.records.store.schema import Status
-from exolab.records.store.series import read_series
+from exolab.records.store.series import Series, read_series
 from exolab.records.store.spool import Outbox
 from exolab.records.store.values import escape_key, restored, storable
 from exolab.redaction import Redactor
@@ -38,27 +40,33 @@ class DurableObserver(RunObserver):  # type: ignore[misc]
         self._database, self.run, self._redactor = database, run, redactor
         self.output = Output(redactor.text)
         self.outbox = Outbox(spool, run["_id"], run["claim"]["token"])
-        self.earlier_series = read_series(database, run["_id"]) if run["attempts"] else {}
+        self.journal = Journal(run)
+        self.earlier_series: dict[str, EarlierSeries] = {}
+        """Those of earlier attempts that this one has not yet added to."""
         self.problem = ""
         """Why the last delivery failed."""
         self.superseded = False
-        self.directions: dict[str, str] = {}
+        self.directions: dict[str, Direction] = {}
         self._writers: dict[str, MetricWriter] = {}
-        self._summaries: Document = dict(run.get("metric_summary", {}))
-        self._series_ids = {entry["name"]: entry["id"] for entry in run["info"].get("metrics", [])}
         self._artifacts = {entry["name"]: entry["file_id"] for entry in run["artifacts"]}
         self._lock = threading.RLock()
         self._last_delivery = time.monotonic()
-        if run["attempts"] and not any(checkpoint_folder(run).glob("[!.]*")):
-            self._start_over()
+        if run["attempts"]:
+            self._take_over(read_series(database, run["_id"]))
 
-    def _start_over(self) -> None:
+    def _take_over(self, stored: dict[str, Series]) -> None:
         """Without a checkpoint nothing of an earlier attempt is part of this one."""
-        for name, series in self.earlier_series.items():
-            self.outbox.documents.update(MetricWriter(self.run, name).discard(series))
-        self.outbox.replaced_files += self._artifacts.values()
-        self.earlier_series, self._summaries, self._series_ids, self._artifacts = {}, {}, {}, {}
-        self.update({"metric_summary": {}, "info": {}, "artifacts": []})
+        for name, series in stored.items():
+            self.outbox.documents.update(MetricWriter(self.run, name).discard(len(series.steps)))
+        if recovered := self.journal.recover(stored):
+            self.earlier_series, self.directions = recovered
+            for name, earlier in self.earlier_series.items():
+                self.restart_series(name, earlier.points, 0)
+        else:
+            self.outbox.replaced_files += self._artifacts.values()
+            self._artifacts = {}
+            self.update({"artifacts": []})
+        self._list_series()
 
     def started_event(self, start_time: datetime, _id: int, **described: Any) -> int:
         self._start_time = start_time
@@ -72,20 +80,24 @@ class DurableObserver(RunObserver):  # type: ignore[misc]
         with self._lock:
             for name, points in metrics_by_name.items():
                 if name not in self._writers:
-                    self._open_series(name, points["steps"][0])
+                    self._writers[name] = MetricWriter(self.run, name)
                 self.outbox.documents.update(self._writers[name].add(points))
-                summary = self._summaries[escape_key(name)] = self._writers[name].summary
-                if direction := self.directions.get(name):
-                    summary["best"] = summary[direction]
             if metrics_by_name:
-                listed = [{"name": name, "id": id_} for name, id_ in self._series_ids.items()]
-                self.update({"metric_summary": self._summaries, "info": {"metrics": listed}})
+                self._list_series()
 
-    def _open_series(self, name: str, first_step: int) -> None:
-        writer = self._writers[name] = MetricWriter(self.run, name)
-        self._series_ids[name] = str(writer.first_id)
-        if earlier := self.earlier_series.pop(name, None):
-            self.outbox.documents.update(writer.take_over(earlier, first_step))
+    def restart_series(self, name: str, kept: Series, replaced_count: int) -> None:
+        """Put `kept` in the place of a series' earlier points."""
+        with self._lock:
+            writer = self._writers[name] = MetricWriter(self.run, name)
+            self.outbox.documents.update(writer.discard(replaced_count))
+            if kept.steps:
+                self.outbox.documents.update(writer.add(kept.part(0, None)))
+
+    def _list_series(self) -> None:
+        writers = self._writers.items()
+        summaries = {escape_key(n): one.summary(self.directions.get(n)) for n, one in writers}
+        listed = [{"name": name, "id": str(one.first_id)} for name, one in writers]
+        self.update({"metric_summary": summaries, "info": {"metrics": listed} if listed else {}})
 
     def heartbeat_event(self, **state: Any) -> None:
         # Sacred also beats as a run ends, just before the final delivery.

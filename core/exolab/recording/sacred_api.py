@@ -2,6 +2,7 @@
 
 import pkgutil
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -32,11 +33,27 @@ def _importable_sacred() -> Iterator[None]:
 
 with _importable_sacred():
     from sacred.host_info import get_host_info
+    from sacred.metrics_logger import linearize_metrics
     from sacred.observers import RunObserver
     from sacred.run import Run
 
 
 class SacredRun(Run):  # type: ignore[misc]
+    def __init__(self, **described: Any) -> None:
+        super().__init__(**described)
+        self._points_in_order = threading.Lock()
+
+    def pass_on_metrics(self) -> None:
+        """Give the observers the points that wait for the next heartbeat."""
+        with self._points_in_order:
+            waiting = linearize_metrics(self._metrics.get_last_metrics())
+            for observer in self.observers:
+                observer.log_metrics(waiting, self.info)
+
+    def _emit_heartbeat(self) -> None:
+        with self._points_in_order:
+            super()._emit_heartbeat()
+
     def _stop_heartbeat(self) -> None:
         """Wait for the last heartbeat, which carries the last metrics. Sacred waits 2 s only."""
         super()._stop_heartbeat()

@@ -9,6 +9,7 @@ import numpy as np
 
 from exolab.curves import Curves, FloatArray, IntArray, Truth, Window
 from exolab.interfaces import Direction, Model
+from exolab.recording.points import checked_direction, checked_step, checked_value
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -66,9 +67,11 @@ class MemoryLogger:
     def metric(
         self, name: str, value: float, step: int | None = None, *, best: Direction | None = None
     ) -> None:
-        if best:
-            self.directions[name] = best
-        self.metrics[name].append(float(value))
+        if step is not None:
+            checked_step(name, step)
+        if best is not None:
+            self.directions[name] = checked_direction(name, best, self.directions.get(name))
+        self.metrics[name].append(float(checked_value(name, value)))
 
     def artifact(self, name: str, content: bytes | Path) -> None:
         self.artifacts[name] = content if isinstance(content, bytes) else content.read_bytes()

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from exolab.errors import InputError, suggestion
+from exolab.records.query.directions import no_direction
 from exolab.records.store.values import escape_key
 
 STATISTICS = ("last", "best", "min", "max", "count")
@@ -63,11 +64,14 @@ def stored_path(parts: Sequence[str]) -> str:
 def value_of(summary: dict[str, Any], name: str) -> Any:
     """A field of a run's summary, or None. A component stands for its name."""
     value: Any = summary
-    for part in parse(name):
+    parts = parse(name)
+    for part in parts:
         if isinstance(value, list) and part.isdecimal():
             value = value[int(part)] if int(part) < len(value) else None
         else:
             value = value.get(part) if isinstance(value, dict) else None
+    if value is None and parts[::2] == ["metrics", "best"] and parts[1] in summary["metrics"]:
+        raise no_direction(summary["id"], parts[1])
     if name.startswith("config.") and isinstance(value, dict):
         return value.get("name", value)
     return value

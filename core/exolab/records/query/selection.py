@@ -7,6 +7,7 @@ from typing import Any
 
 from exolab.database.connection import Database, Document
 from exolab.errors import InputError
+from exolab.records.query.directions import require_direction
 from exolab.records.query.fields import parse, stored_path
 from exolab.records.store.run import DETAILS, Run
 
@@ -27,6 +28,7 @@ def select_runs(
     """`sort` is a field, with a leading minus for descending order. NaN and missing rank last."""
     if limit is not None and not 0 <= limit < 2**63:
         raise InputError(f"The limit should be a count of runs, not {limit}.")
+    require_direction(database, stored_path(parse(sort.lstrip("+-"))), query)
     documents: list[Document] = []
     for condition, order in _stages(database, sort):
         wanted = (limit or 0) and limit - len(documents)

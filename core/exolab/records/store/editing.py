@@ -48,6 +48,17 @@ def checkpoint_folder(document: Document) -> Path:
     return home_folder("checkpoints") / Path(document["uid"]).name
 
 
+def journal_file(document: Document) -> Path:
+    return checkpoint_folder(document).with_suffix(".metrics")
+
+
+def remove_checkpoints(document: Document) -> None:
+    folder = checkpoint_folder(document)
+    if folder.exists():
+        shutil.rmtree(folder, ignore_errors=True)
+        journal_file(document).unlink(missing_ok=True)
+
+
 def delete_runs(database: Database, runs: Sequence[Run]) -> None:
     """Remove runs with their metrics, artifacts, checkpoints, and files that no other run uses."""
     if running := [str(run.id) for run in runs if run.status == Status.RUNNING]:
@@ -63,7 +74,7 @@ def delete_runs(database: Database, runs: Sequence[Run]) -> None:
     delete_files(database, files - shared)
     for run in runs:
         if "uid" in run.document:
-            shutil.rmtree(checkpoint_folder(run.document), ignore_errors=True)
+            remove_checkpoints(run.document)
     database.journalled_runs.delete_many({"_id": ids})
 
 

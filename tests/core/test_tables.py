@@ -56,6 +56,48 @@ def test_what_is_unclear_is_refused(text, message):
         read(text).numbers(0)
 
 
+IPAC = """\\fixlen = T
+\\ A comment, with | a bar
+|  Planet Name|   Time|Flux Err|   flux|
+|         char| double|  double| double|
+|             |BJD - 5|     ppm|       |
+|         null|   -999|    null|    n.d|
+
+   Kepler-22 b     1.5       20     0.5
+ 51 Peg b      -999.00     null     n.d
+   HD 1234 A b              4.5 1.5
+          null     2.5
+"""
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_an_ipac_tables_bars_mark_its_columns(ending):
+    table = read(IPAC.replace("\n", ending))
+    assert table.header == ["planet_name", "time", "flux_err", "flux"]
+    assert (table.units, table.lines) == (["", "BJD-5", "ppm", ""], [8, 9, 10, 11])
+    assert table.texts(0) == ["Kepler-22 b", "51 Peg b", "HD 1234 A b", ""]
+    np.testing.assert_array_equal(
+        [table.numbers(column) for column in (1, 2, 3)],
+        [[1.5, np.nan, np.nan, 2.5], [20, np.nan, 4.5, np.nan], [0.5, np.nan, 1.5, np.nan]],
+    )
+
+
+def test_an_ipac_row_that_crosses_the_bars_is_not_cut_there():
+    assert read(IPAC + '"A long name b" 1.25 2 3\n').rows[-1] == ["A long name b", "1.25", "2", "3"]
+    with pytest.raises(exolab.InputError, match="line 12: 7 cells"):
+        read(IPAC + "A long name b 1.25 2 3\n")
+
+
+def test_an_ipac_table_as_astropy_writes_it():
+    from astropy.table import MaskedColumn, Table
+
+    flux = MaskedColumn([1.5, 2.5], mask=[False, True], unit="electron / s")
+    Table({"name": ["Kepler-22 b", "TOI-700 d"], "flux": flux}).write("a.tbl", format="ipac")
+    table = tables.read_table(Path("a.tbl"), ["flux"])
+    assert table.rows == [["Kepler-22 b", "1.5"], ["TOI-700 d", ""]]
+    assert table.units == ["", "electron/s"]
+
+
 def test_a_cells_second_line_is_no_comment():
     table = read('time,flux,note\n1.5,2.5,"see\n# 3"\n2.5,3.5,\n')
     assert table.texts(2) == ["see # 3", ""]

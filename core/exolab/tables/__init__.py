@@ -1,7 +1,8 @@
 """Reading text tables as people save them.
 
 Any of the usual separators, decimal commas, padded cells, blank rows, comments, titles above the
-header and a row of units below it are understood. What could be read in two ways is refused.
+header and a row of units below it are understood, and so are IPAC tables. What could be read in
+two ways is refused.
 """
 
 from exolab.tables.cells import column_name

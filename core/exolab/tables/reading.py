@@ -4,11 +4,12 @@ import csv
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import islice, zip_longest
+from itertools import islice
 from pathlib import Path
 
 from exolab.errors import InputError
 from exolab.tables.cells import NUMBER, column_name, is_value
+from exolab.tables.ipac import IpacHeader
 from exolab.tables.splitting import COMMENT, Row, find_separator, split_line, split_rows, trimmed
 from exolab.tables.table import SAMPLED_LINES, Table
 
@@ -21,7 +22,9 @@ _UNITS_LABEL = re.compile(r"units?:?|[\[(].*[\])]", re.IGNORECASE)
 
 def read_table(path: Path, known_names: Collection[str]) -> Table:
     """The header is the line with the most `known_names`. Without one, the data is all numbers."""
-    lines = _with_plain_header(_read_lines(path))
+    lines = _read_lines(path)
+    if ipac := IpacHeader.find(lines):
+        return _ipac_table(path, lines, ipac, known_names)
     separator = find_separator(lines)
     try:
         header_line, titles = _find_header(lines, separator, known_names)
@@ -37,10 +40,27 @@ def read_table(path: Path, known_names: Collection[str]) -> Table:
     if not rows:
         raise InputError(f"{path} holds no rows of data.")
     width = len(header or trimmed(rows[0][1]))
-    cells = [cells if len(cells) == width else _fitted(path, n, cells, width) for n, cells in rows]
-    units = [unit[1] if (unit := _UNIT.search(title)) else "" for title in titles]
-    table = Table(path, header, units, [line for line, _ in rows], cells)
+    cells = [_fitted(path, line, cells, width) for line, cells in rows]
+    table = Table(path, header, list(map(_unit_in, titles)), [line for line, _ in rows], cells)
     return _with_units_from_first_row(table) if header and _starts_with_units(cells) else table
+
+
+def _ipac_table(
+    path: Path, lines: list[str], ipac: IpacHeader, known_names: Collection[str]
+) -> Table:
+    header = [column_name(title) for title in ipac.titles]
+    if not any(name in known_names for name in header):
+        raise _no_header(path, known_names)
+    rows = list(ipac.rows(lines))
+    if not rows:
+        raise InputError(f"{path} holds no rows of data.")
+    cells = [_fitted(path, line, cells, len(header)) for line, cells in rows]
+    units = [unit or _unit_in(title) for unit, title in zip(ipac.units, ipac.titles, strict=True)]
+    return Table(path, header, units, [line for line, _ in rows], cells)
+
+
+def _unit_in(title: str) -> str:
+    return unit[1].replace(" ", "") if (unit := _UNIT.search(title)) else ""
 
 
 def _starts_with_units(rows: list[list[str]]) -> bool:
@@ -74,23 +94,6 @@ def _read_lines(path: Path) -> list[str]:
     return lines
 
 
-def _with_plain_header(lines: list[str]) -> list[str]:
-    """IPAC tables have bars only in their header, whose lines hold names, types, units, nulls."""
-    barred = [n for n, line in enumerate(lines[: 10 * SAMPLED_LINES]) if line.startswith("|")]
-    if not barred or len(barred) > 4 or barred[-1] - barred[0] >= len(barred):
-        return lines
-    first_row = "".join(lines[barred[-1] + 1 : barred[-1] + 2])
-    if not first_row.strip() or "|" in first_row:
-        return lines
-    cells = [lines[number].split("|")[1:-1] for number in barred]
-    names, units = cells[0], cells[2] if len(cells) > 2 else []
-    titles = (
-        f"{name.strip()}[{unit.strip()}]" for name, unit in zip_longest(names, units, fillvalue="")
-    )
-    header = [" ".join(titles), *[""] * (len(barred) - 1)]
-    return [*lines[: barred[0]], *header, *lines[barred[-1] + 1 :]]
-
-
 def _find_header(lines: Sequence[str], separator: str, known_names: Collection[str]) -> Row:
     best, most = (0, list[str]()), 0
     for number, line in enumerate(lines[: 10 * SAMPLED_LINES], 1):
@@ -115,7 +118,11 @@ def _from_first_numbers(path: Path, rows: list[Row], known_names: Collection[str
             if len(above) != len(trimmed(cells)) or not all(map(str.strip, above)):
                 return rows[index:]
             break
-    raise InputError(
+    raise _no_header(path, known_names)
+
+
+def _no_header(path: Path, known_names: Collection[str]) -> InputError:
+    return InputError(
         f"{path} has no header that names any of its columns as expected "
         f"({', '.join(islice(known_names, 12))}), and is no plain table of numbers."
     )
@@ -132,6 +139,8 @@ def _repeats(header: list[str], cells: list[str]) -> bool:
 
 
 def _fitted(path: Path, line: int, cells: list[str], width: int) -> list[str]:
+    if len(cells) == width:
+        return cells
     if len(cells) < width or len(trimmed(cells)) > width:
         count = len(cells) if len(cells) < width else len(trimmed(cells))
         raise InputError(f"{path}, line {line}: {count} cells where the table has {width} columns.")

@@ -1,14 +1,17 @@
-"""Downloads with a time limit, a size limit and a cache that holds only whole, checked files."""
+"""Downloads with retries, limits on time and size, and a cache of whole, checked files."""
 
 import hashlib
 import http.client
 import re
+import ssl
 import tempfile
 import time
 import urllib.error
 import urllib.request
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
+from http import HTTPStatus
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -20,10 +23,28 @@ MAX_AGE = timedelta(days=1)
 MAX_BYTES = 100_000_000
 SILENCE_SECONDS = 60.0
 TOTAL_SECONDS = 300.0
+"""For all attempts and the waits between them."""
+ATTEMPTS = 5
+FIRST_WAIT_SECONDS = 1.0
+"""Each further wait is twice as long, unless the server says how long to wait."""
+
+_BUSY = {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS, *range(500, 600)} - {
+    HTTPStatus.NOT_IMPLEMENTED,
+    HTTPStatus.HTTP_VERSION_NOT_SUPPORTED,
+}
+_DROPPED = (ConnectionResetError, ConnectionAbortedError, BrokenPipeError, ssl.SSLEOFError)
 
 
 class DownloadError(ExolabError):
     """The server did not give the file."""
+
+
+class _TransientError(DownloadError):
+    """A failure that may well be gone at the next attempt."""
+
+    def __init__(self, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
 
 
 def download(url: str, check: Callable[[Path], object], *, refresh: bool = False) -> Path:
@@ -31,6 +52,9 @@ def download(url: str, check: Callable[[Path], object], *, refresh: bool = False
 
     `check` raises InputError for a file that is not what was asked for. A copy is named after its
     content and never changes, so a stored run's path keeps its meaning.
+
+    A busy server, a dropped connection and a file that is cut off are tried again, with growing
+    waits. Any other failure, and the last of those, is a DownloadError.
     """
     address = urlsplit(url)
     if address.scheme not in ("http", "https") or not address.hostname:
@@ -43,7 +67,7 @@ def download(url: str, check: Callable[[Path], object], *, refresh: bool = False
         return cached
     say(f"Downloading from {server} …")
     try:
-        return _keep(_fetch(url), check, folder, Path(address.path).suffix or ".csv")
+        return _keep(_fetch_patiently(url), check, folder, Path(address.path).suffix or ".csv")
     except DownloadError as error:
         message = f"The download from {server} failed: {error}"
         if cached:
@@ -65,22 +89,72 @@ def _downloaded_at(path: Path) -> datetime:
     return datetime.fromtimestamp(path.stat().st_mtime, UTC)
 
 
-def _fetch(url: str) -> bytes:
+def _fetch_patiently(url: str) -> bytes:
+    import tenacity
+
+    back_off = tenacity.wait_exponential(FIRST_WAIT_SECONDS) + tenacity.wait_random(
+        max=FIRST_WAIT_SECONDS / 2
+    )
+
+    def failure(state: tenacity.RetryCallState) -> _TransientError:
+        error = state.outcome and state.outcome.exception()
+        assert isinstance(error, _TransientError)
+        return error
+
+    def wait(state: tenacity.RetryCallState) -> float:
+        asked = failure(state).retry_after
+        return back_off(state) if asked is None else asked
+
+    def announce(state: tenacity.RetryCallState) -> None:
+        say(f"That failed: {failure(state)} Trying again in {state.upcoming_sleep:.0f} s.")
+
+    def give_up(state: tenacity.RetryCallState) -> bytes:
+        if state.attempt_number < ATTEMPTS and (asked := failure(state).retry_after):
+            raise DownloadError(f"{failure(state)} It asks for a wait of {asked:,.0f} s.")
+        raise DownloadError(f"{failure(state)} That was attempt {state.attempt_number}.")
+
+    retrying = tenacity.Retrying(
+        retry=tenacity.retry_if_exception_type(_TransientError),
+        wait=wait,
+        stop=tenacity.stop_after_attempt(ATTEMPTS) | tenacity.stop_before_delay(TOTAL_SECONDS),
+        before_sleep=announce,
+        retry_error_callback=give_up,
+    )
+    return retrying(_fetch, url, time.monotonic() + TOTAL_SECONDS)
+
+
+def _fetch(url: str, deadline: float) -> bytes:
     request = urllib.request.Request(url, headers={"User-Agent": "exolab"})
     try:
         with urllib.request.urlopen(request, timeout=SILENCE_SECONDS) as response:
-            return _read(response)
+            return _read(response, deadline)
     except urllib.error.HTTPError as error:
         error.close()
-        raise DownloadError(f"it answered {error.code} {error.reason}.") from None
+        message = f"it answered {error.code} {error.reason}."
+        if error.code in _BUSY:
+            retry_after = _seconds_to_wait(error.headers.get("Retry-After", ""))
+            raise _TransientError(message, retry_after) from None
+        raise DownloadError(message) from None
     except http.client.IncompleteRead:
-        raise DownloadError("the file was cut off.") from None
+        raise _TransientError("the file was cut off.") from None
     except (OSError, http.client.HTTPException) as error:
-        raise DownloadError(f"{getattr(error, 'reason', error)}.") from None
+        cause = error.reason if isinstance(error, urllib.error.URLError) else error
+        kind = _TransientError if isinstance(cause, _DROPPED) else DownloadError
+        raise kind(f"{cause}.") from None
 
 
-def _read(response: http.client.HTTPResponse) -> bytes:
-    deadline, content = time.monotonic() + TOTAL_SECONDS, bytearray()
+def _seconds_to_wait(retry_after: str) -> float | None:
+    """The header holds either seconds or a date."""
+    if retry_after.strip().isdecimal():
+        return float(retry_after)
+    try:
+        return max(0, parsedate_to_datetime(retry_after).timestamp() - time.time())
+    except ValueError, OverflowError:
+        return None
+
+
+def _read(response: http.client.HTTPResponse, deadline: float) -> bytes:
+    content = bytearray()
     marks_its_end = response.chunked or response.length is not None
     while piece := response.read1(2**20):
         content += piece
@@ -89,7 +163,7 @@ def _read(response: http.client.HTTPResponse) -> bytes:
         if time.monotonic() > deadline:
             raise DownloadError(f"timed out after {TOTAL_SECONDS:g} s.")
     if response.length or not (marks_its_end or content.endswith(b"\n")):
-        raise DownloadError("the file was cut off.")
+        raise _TransientError("the file was cut off.")
     return bytes(content)
 
 

@@ -1,8 +1,10 @@
 import os
+import time
+from email.utils import formatdate
 from pathlib import Path
 
 import pytest
-from serving import archive_server
+from serving import RESET, archive_server, response
 
 import exolab
 from exolab import downloads, nasa
@@ -69,6 +71,57 @@ def test_a_bad_answer_is_explained_and_never_cached(server, monkeypatch, body, h
     assert not cached_files()
     server.answer(TABLE)
     assert nasa.query(COLUMNS).read_bytes() == TABLE
+
+
+@pytest.fixture
+def waits(server, monkeypatch):
+    """The real back-off, noted down and not slept through."""
+    noted = []
+    monkeypatch.setattr(downloads, "FIRST_WAIT_SECONDS", 1)
+    monkeypatch.setattr(time, "sleep", noted.append)
+    return noted
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [
+        *(response(status=f"{code} Busy") for code in (408, 429, 500, 502, 503, 504)),
+        response(status="503 Busy", header="Retry-After: soon"),
+        response(TABLE, header="Content-Length: 999"),
+        response(b"99\r\n" + TABLE, header="Transfer-Encoding: chunked"),
+        b"",
+        RESET,
+    ],
+)
+def test_what_may_pass_is_tried_again(server, failure):
+    server.first = [failure, failure]
+    assert nasa.query(COLUMNS).read_bytes() == TABLE
+    assert len(server.queries) == 3
+
+
+@pytest.mark.parametrize(
+    "status", ["400 Bad", "403 Forbidden", "404 Not Found", "501 No", "200 OK"]
+)
+def test_what_is_final_is_asked_once(server, status):
+    server.answer(VOTABLE, status=status)
+    with pytest.raises(downloads.DownloadError):
+        nasa.query(COLUMNS)
+    assert len(server.queries) == 1
+
+
+def test_the_waits_double_and_end(server, waits):
+    server.answer(b"", status="503 Busy")
+    with pytest.raises(downloads.DownloadError, match=r"503 Busy\. That was attempt 5"):
+        nasa.query(COLUMNS)
+    assert list(map(int, waits)) == [1, 2, 4, 8]
+
+
+def test_the_server_may_say_how_long_to_wait(server, waits):
+    asked = ["17", formatdate(time.time() + 100, usegmt=True), "3600"]
+    server.first = [response(status="429 Slow", header=f"Retry-After: {one}") for one in asked]
+    with pytest.raises(downloads.DownloadError, match="asks for a wait of 3,600 s"):
+        nasa.query(COLUMNS)
+    assert waits == [17, pytest.approx(100, abs=30)]
 
 
 def test_a_slow_trickle_ends(server, monkeypatch):

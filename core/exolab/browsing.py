@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from exolab.arguments import require, texts, whole_number
 from exolab.records.query.expression import to_query
 from exolab.records.query.selection import NEWEST_FIRST, select_runs
 from exolab.records.query.typos import check_fields
@@ -28,6 +29,10 @@ def history(
     """
     import pandas as pd
 
+    require("where", where, str | None, 'a filter, such as "result.accuracy > 0.9"')
+    require("sort", sort, str, 'a field, such as "-result.accuracy"')
+    limit = None if limit is None else whole_number("limit", limit)
+    columns = None if columns is None else texts("columns", columns, '["id", "config.seed"]')
     query, database = to_query(where), connect()
     check_fields(database, query, [sort, *(columns or ())])
     names, rows = as_table(select_runs(database, query, sort, limit), columns)

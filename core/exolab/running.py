@@ -1,12 +1,13 @@
 """Starting runs from Python. The command line calls the same functions."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager, chdir, closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from exolab.config.experiment import as_grid
+from exolab.arguments import require, unwanted
 from exolab.config.files import find_experiment
 from exolab.config.plan import make_plan
 from exolab.console import say
@@ -20,14 +21,31 @@ from exolab.records.store.code import CODE_FIELDS, differing_code, named
 from exolab.records.store.editing import checked_tags
 from exolab.records.store.run import Run, fetch_run, fetch_runs
 from exolab.records.store.schema import Status
-from exolab.records.views.comparison import Differences, differences, environment_of, result_of
+from exolab.records.views.comparison import (
+    Differences,
+    differences,
+    environment_differences,
+    result_of,
+)
 from exolab.scheduling.dispatch import Dispatcher
 from exolab.scheduling.reuse import ChangedCode
 from exolab.scheduling.sweeps import completed_runs, plan_sweep, register_sweep, sweep_name
 from exolab.scheduling.workers import Workers, open_workers
 
 
-class RunFailed(ExolabError):
+class _AboutARun(BaseException):
+    run: Run
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickled with its message as it stands, and without the cause, which may hold a secret."""
+        return _rebuilt, (type(self), self.args), vars(self)
+
+
+def _rebuilt(kind: type[_AboutARun], args: tuple[Any, ...]) -> _AboutARun:
+    return kind.__new__(kind, *args)
+
+
+class RunFailed(_AboutARun, ExolabError):
     """The run raised an error, which is this one's `__cause__`. It is stored as FAILED."""
 
     def __init__(self, run: Run, cause: BaseException | None) -> None:
@@ -46,7 +64,7 @@ class RunFailed(ExolabError):
         self.exit_status = cause.exit_status if isinstance(cause, ExolabError) else 1
 
 
-class RunInterrupted(KeyboardInterrupt):
+class RunInterrupted(_AboutARun, KeyboardInterrupt):
     def __init__(self, run: Run) -> None:
         resumable = run.status == Status.INTERRUPTED
         advice = f" `exolab runs resume {run.id}` continues it." if resumable else ""
@@ -66,12 +84,20 @@ def run(
     The keys of `overrides` may be dotted. With `queue`, the run is only registered.
     """
     found = find_experiment(experiment)
+    require("The overrides", overrides, Mapping | None, 'a mapping, such as {"seed": 3}')
     plan = make_plan(found.name, found.configure(overrides or {}))
-    request, task = Request.of(found, plan, tags), plan.task.build()
-    database = connect_to_write()
-    if queue:
-        return fetch_run(database, queue_run(database, request))
-    return _concluded(database, execute_new(database, request, task))
+    request = Request.of(found, plan, tags)
+    with _keeping_the_working_folder():
+        task = plan.task.build()
+        database = connect_to_write()
+        if queue:
+            return fetch_run(database, queue_run(database, request))
+        return _concluded(database, execute_new(database, request, task))
+
+
+def _keeping_the_working_folder() -> AbstractContextManager[None]:
+    """A task may change it, and the caller's relative paths must keep their meaning."""
+    return chdir(os.curdir)
 
 
 def resume(run_id: int) -> Run:
@@ -81,7 +107,8 @@ def resume(run_id: int) -> Run:
     refuse_secrets(stored.config)
     outcome = None
     if requeue_run(database, stored.id) or stored.status == Status.QUEUED:
-        outcome = execute_queued(database, stored.id)
+        with _keeping_the_working_folder():
+            outcome = execute_queued(database, stored.id)
     if outcome is None:
         status = fetch_run(database, run_id).status
         raise InputError(
@@ -113,15 +140,15 @@ def rerun(run_id: int) -> Rerun:
     texts = {name: original.artifact(f"sources/{name}").decode() for name in names}
     plan = make_plan(original.experiment, original.config)
     request = Request(plan, (), texts, Path(described["base_dir"]))
-    outcome = execute_new(
-        database, request, plan.task.build(), {"meta.rerun_of": original.document.get("uid")}
-    )
+    with _keeping_the_working_folder():
+        origin = {"meta.rerun_of": original.document.get("uid")}
+        outcome = execute_new(database, request, plan.task.build(), origin)
     pair = [original, _concluded(database, outcome)]
     return Rerun(
         original=original,
         run=pair[1],
         result_changes=differences([result_of(one) for one in pair]),
-        environment_changes=differences([environment_of(one) for one in pair]),
+        environment_changes=environment_differences(pair),
     )
 
 
@@ -146,11 +173,14 @@ def sweep(
     `changed_code` says to "keep" those runs or to "redo" them as new ones.
     """
     _check_changed_code(changed_code)
+    require("The sweep's name", name, str | None, "text")
+    if queue and (jobs != 1 or scheduler):
+        raise InputError("A queued sweep is only registered. Give jobs or a scheduler to `work`.")
     found = find_experiment(experiment)
-    requests = plan_sweep(found, _grids(grid), repeats, tags)
+    requests = plan_sweep(found, grid, repeats, tags)
     [name] = checked_tags([sweep_name(found, requests) if name is None else name])
     database = connect()
-    with closing(open_workers(jobs, None if queue else scheduler)) as workers:
+    with closing(open_workers(jobs, scheduler)) as workers:
         workers.check(database)
         states = register_sweep(database, requests, name, changed_code)
         done = sum(status == Status.COMPLETED for status in states.values())
@@ -174,17 +204,13 @@ def find_sweep(
     as they are, or "redo", which leaves out those whose code has changed.
     """
     _check_changed_code(changed_code)
-    requests = plan_sweep(find_experiment(experiment), _grids(grid), repeats, ())
+    requests = plan_sweep(find_experiment(experiment), grid, repeats, ())
     return completed_runs(connect(), requests, changed_code), len(requests)
 
 
-def _grids(grid: Any) -> list[Any]:
-    return list(map(as_grid, grid if isinstance(grid, list) else [grid or {}]))
-
-
 def _check_changed_code(changed_code: object) -> None:
-    if changed_code not in (None, "keep", "redo"):
-        raise InputError(f"changed_code should be 'keep' or 'redo', not {changed_code!r:.80}.")
+    if not isinstance(changed_code, str | None) or changed_code not in (None, "keep", "redo"):
+        raise unwanted("changed_code", "'keep' or 'redo'", changed_code)
 
 
 def _point_out_mixed_code(database: Database, sweeps: Iterable[str]) -> None:

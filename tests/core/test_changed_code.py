@@ -1,4 +1,4 @@
-"""Sweeps, groups and deletion when a plugin is edited between runs."""
+"""Sweeps and groups when a plugin is edited between runs."""
 
 import importlib
 import sys
@@ -11,6 +11,8 @@ from driving import cli
 import exolab
 from exolab.recording.imports import ImportGraph
 from exolab.recording.provenance import environment
+from exolab.records.views.comparison import compare
+from exolab.records.views.grouping import group_runs
 from exolab.registry import registry
 
 TASK = """
@@ -113,6 +115,21 @@ def test_a_checkpoint_of_old_code_is_a_change_and_a_queued_run_is_none(edit):
     assert sweep([-1, 1], changed_code="keep") == {1: -10, 2: 10}
     with pytest.raises(exolab.InputError, match="such as run 1"):
         sweep([-1, 1])
+
+
+def test_groups_keep_other_code_apart_or_name_it(edit):
+    exolab.run("scale.yaml", {"seed": 0})
+    write({"edited/unused.py": ""})
+    exolab.run("scale.yaml", {"seed": 1})
+    edit(10)
+    exolab.run("scale.yaml", {"seed": 1})
+    runs = [exolab.get_run(run_id) for run_id in (1, 2, 3)]
+    old, new = group_runs(runs, (), ["result.y"])
+    assert (old["runs"], new["runs"], new["values"]["result.y"]["mean"]) == ([1, 2], [3], 10)
+    assert new["group"]["code"] == "version 2 of edited.helper"
+    [pooled] = group_runs(runs, ["config.x"], [])
+    assert (pooled["runs"], pooled["mixed"]) == ([1, 3], ["edited.helper"])
+    assert "modules.edited.helper" in compare(runs)["environment"]
 
 
 def test_runs_with_hashes_of_whole_packages_only(edit, database):

@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import numpy as np
+import pydantic
 import pytest
 from driving import cli
 from hypothesis import given, settings
@@ -230,3 +231,99 @@ def test_files_extend_and_gather_each_other():
     Path("base.yaml").write_text("extends: child.yaml\n")
     with pytest.raises(exolab.InputError, match="circle"):
         config_of("base.yaml")
+
+
+def aliased(anchor, copies):
+    return f"[&a {anchor}, &b [{'*a, ' * copies}], {'*b, ' * copies}]"
+
+
+def doubled(value, times):
+    for _ in range(times):
+        value = [value, value]
+    return value
+
+
+GRIDS = [{"x": "1..10000"}] * 4000
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: parse_assignments([f"extra={aliased('x' * 9000, 200)}"]), "1,000,000 characters"),
+        (lambda: parse_assignments([f"k{n}={aliased(1, 300)}" for n in range(99)]), "values"),
+        (lambda: parse_grid([f"k{n}=1..10000" for n in range(999)]), "1,000,000 values"),
+        (lambda: exolab.run("probe", {"extra": doubled("x" * 999, 25)}), "1,000,000 characters"),
+        (lambda: exolab.run("probe", {"extra": doubled(1, 99)}), "30 levels"),
+        (lambda: exolab.run("probe", {"extra" + ".a" * 5000: 1}), "30 levels"),
+        (lambda: exolab.run("probe", {"extra": np.broadcast_to(1, 10**12)}), "1,000,000 values"),
+        (lambda: exolab.sweep("probe", {"x": range(10**30)}), "limit is 10,000"),
+        (lambda: exolab.sweep("probe", GRIDS), "limit is 10,000"),
+        (lambda: exolab.sweep("probe", {"x": "1..9999", "extra": [[0] * 999]}), "values"),
+        (lambda: exolab.sweep("probe", {"label": "x" * 9999}, repeats=9999), "characters"),
+    ],
+)
+def test_limits_count_the_expanded_size(call, message):
+    with pytest.raises(exolab.InputError, match=message):
+        call()
+
+
+def test_grids_in_a_file_are_counted_before_they_are_made():
+    Path("many.yaml").write_text("task: probe\nsweep: [&g {x: 1..10000}" + ",*g" * 3999 + "]")
+    Path("parts.yaml").write_text("sweep: [" + "many.yaml, " * 20 + "]")
+    with pytest.raises(exolab.InputError, match="limit is 10,000"):
+        exolab.sweep("parts.yaml")
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: exolab.run({"task": "probe"}), "a name or a YAML file"),
+        (lambda: exolab.run("probe", ["x=1"]), "overrides should be a mapping"),
+        (lambda: exolab.run("probe", {"extra": object()}), "only numbers, text"),
+        (lambda: exolab.run("probe", tags=3), "tags should be a list"),
+        (lambda: exolab.run("~nobody-here/a.yaml"), "Cannot read"),
+        (lambda: exolab.load("name"), "id should be a whole number.*not 'name'"),
+        (lambda: exolab.get_run(1.5), "not 1.5"),
+        (lambda: exolab.resume(None), "not None"),
+        (lambda: exolab.rerun([1]), "of type list"),
+        (lambda: exolab.sweep("probe", "x=1,2"), "grid should be a mapping"),
+        (lambda: exolab.sweep("probe", repeats=2.5), "repeats should be a whole number"),
+        (lambda: exolab.sweep("probe", changed_code="yes"), "'keep' or 'redo'"),
+        (lambda: exolab.sweep("probe", queue=True, jobs=2), "only registered"),
+        (lambda: exolab.work(scheduler=object()), "scheduler_address"),
+        (lambda: exolab.history({"id": 1}), "where should be a filter"),
+        (lambda: exolab.history(sort=["id"]), "sort should be a field"),
+        (lambda: exolab.history(columns="id"), "columns should be a list"),
+        (lambda: exolab.parse_overrides("x=1"), "a list of texts"),
+        (lambda: exolab.build("simulater", "toy"), "Did you mean 'simulator'"),
+    ],
+)
+def test_python_callers_are_told_what_is_wanted(database, call, message):
+    with pytest.raises(exolab.InputError, match=message):
+        call()
+
+
+def test_every_path_in_options_is_made_absolute(tmp_path):
+    class Plain(pydantic.BaseModel):
+        path: Path
+
+    class Mine(exolab.Options):
+        default: Path = Path("out")
+        nested: dict[str, list[tuple[Path, Plain]]]
+        text: str = "a/b"
+
+    options = Mine(nested={"k": [("a", {"path": "b"})]})
+    assert (options.default, options.text) == (tmp_path / "out", "a/b")
+    assert options.nested == {"k": [(tmp_path / "a", Plain(path=tmp_path / "b"))]}
+
+
+def test_a_path_keeps_its_meaning_when_the_working_folder_changes(database, tmp_path, monkeypatch):
+    for name in ("mine", "elsewhere"):
+        Path(name).mkdir()
+    exolab.run("probe", {"folder": "mine"}, queue=True)
+    monkeypatch.chdir("elsewhere")
+    exolab.resume(1)
+    assert (tmp_path / "mine" / "begun").exists()
+    monkeypatch.setattr("lab_components.Probe.threads", lambda *_: os.chdir("/"))
+    exolab.run("probe", {"act": "threads"})
+    assert Path.cwd() == tmp_path / "elsewhere"

@@ -1,13 +1,27 @@
+import copy
 import csv
+import io
 import json
+import multiprocessing
+import pickle
 import statistics
 import zipfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import pytest
+from bson import ObjectId
 from driving import cli
 
 import exolab
+from exolab.database.connection import Address, open_database
+from exolab.records.store import formats
+from exolab.records.store.archive import write_archive
+from exolab.records.store.editing import add_note, change_tags
+from exolab.records.store.files import put_file
+from exolab.records.store.importing import read_archive
+from exolab.records.store.membership import belongs_only_to
+from exolab.records.store.run import fetch_run
 
 FORMAT_1 = Path(__file__).with_name("format-1.zip")
 HOSTILE = '=HYPERLINK("x");+1 <img src=x onerror="document.title=1"><script>x()</script> $a^$ [b]'
@@ -38,6 +52,33 @@ def test_groups_give_mean_and_deviation_over_seeds(database):
     shown = cli("runs", "group", "--by", "config.x", "--columns", "metrics.loss.best")
     assert "0.3333 ± 0" in shown.out
     assert "1 of 5 runs" in shown.err
+
+
+def test_groups_keep_other_inputs_apart_or_name_them(database):
+    for seed, content in enumerate(["old", "old", "new"]):
+        Path("in.txt").write_text(content)
+        exolab.run("probe", {"data": "in.txt", "seed": seed})
+    old, new = cli("runs", "group", "--json").json
+    assert (old["runs"], new["runs"]) == ([1, 2], [3])
+    assert old["group"]["inputs.data"] != new["group"]["inputs.data"]
+    assert "inputs.data" in cli("runs", "group", "--by", "config.x").out
+
+
+@pytest.mark.parametrize("maker_recorded", [True, False])
+def test_deleting_a_sweep_spares_what_it_reused_or_shares(new_database, maker_recorded):
+    source = new_database()
+    exolab.run("probe", {"x": 1})
+    for name, xs in {"earlier": [2], "mine": [1, 2, 3, 4], "later": [3]}.items():
+        exolab.sweep("probe", {"x": xs}, name=name, queue=True)
+    if not maker_recorded:
+        source.runs.update_many({}, {"$unset": {"made_by_sweep": 1}})
+    write_archive(source, [1, 2, 3, 4], Path("all.zip"))
+    assert cli("runs", "delete", "--sweep", "mine", "-y", "--json").json == {"deleted": [4]}
+    assert list(exolab.history(sort="id")["sweeps"]) == [[], ["earlier"], ["later"]]
+    assert not belongs_only_to(exolab.get_run(3), "later")
+    assert belongs_only_to(exolab.get_run(2), "earlier")
+    read_archive(new_database(), Path("all.zip"))
+    assert [n for n in (1, 2, 3, 4) if belongs_only_to(exolab.get_run(n), "mine")] == [4]
 
 
 def test_tags_and_notes(database):
@@ -113,6 +154,101 @@ def test_an_archive_moves_runs_whole(new_database):
     assert [whole(exolab.get_run(run_id)) for run_id in (2, 3)] == moved
     assert not any(one["new"] for one in cli("runs", "import", "runs.zip", "--json").json)
     assert whole(exolab.get_run(1)) == whole(own)
+
+
+def test_the_further_state_wins_an_import(new_database, tmp_path):
+    source = new_database()
+    exolab.run("probe", {"act": "fail_once", "folder": tmp_path}, queue=True, tags=["there"])
+    write_archive(source, [1], Path("queued.zip"))
+    with pytest.raises(exolab.RunFailed):
+        exolab.resume(1)
+    write_archive(source, [1], Path("failed.zip"))
+    Path("go").touch()
+    add_note(exolab.resume(1), "from there")
+    write_archive(source, [1], Path("completed.zip"))
+    completed = exolab.get_run(1)
+    target = new_database()
+    exolab.run("probe")
+    read_archive(target, Path("queued.zip"))
+    change_tags(exolab.get_run(2), ["here"])
+    add_note(exolab.get_run(2), "from here")
+    states = ["failed", "queued", "completed", "failed", "completed"]
+    updated = [read_archive(target, Path(f"{state}.zip"))[0]["updated"] for state in states]
+    assert updated == [True, False, True, False, False]
+    run = exolab.get_run(2)
+    assert (run.result, whole(run)[1:]) == (completed.result, whole(completed)[1:])
+    assert (run.tags, run.notes) == (["there", "here"], "from here\nfrom there")
+    assert target.metrics.distinct("name") == ["loss"]
+    assert not target.mongo["fs.files"].find_one({"filename": {"$regex": "stale"}})
+
+
+def test_an_archive_is_replaced_only_on_request(database):
+    exolab.run("probe")
+    Path("runs.zip").write_text("earlier")
+    assert "--overwrite" in cli("runs", "archive", "-o", "runs.zip", status=2).err
+    assert Path("runs.zip").read_text() == "earlier"
+    cli("runs", "archive", "-o", "runs.zip", "--overwrite")
+    assert zipfile.is_zipfile("runs.zip")
+
+
+def bomb(path):
+    """Its directory declares 4 GB, which is all that a reader may look at."""
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("archive.json", "{}")
+        archive.filelist[0].file_size = 4 * 10**9
+    return path
+
+
+def test_archives_and_models_that_expand_too_far_are_refused(database):
+    with pytest.raises(exolab.InputError, match="expands to 4,000 MB"):
+        read_archive(database, bomb(Path("bomb.zip")))
+    with zipfile.ZipFile("nested.zip", "w") as model:
+        model.write("bomb.zip", "weights.npz")
+    exolab.run("probe")
+    for name in ("bomb.zip", "nested.zip"):
+        artifact = {"name": "model.zip", "file_id": ObjectId()}
+        put_file(database, artifact["file_id"], name, io.BytesIO(Path(name).read_bytes()))
+        database.runs.update_one({}, {"$set": {"artifacts": [artifact]}})
+        with pytest.raises(exolab.InputError, match="expands to 4,000 MB"):
+            exolab.load(1)
+
+
+def test_every_read_goes_through_the_migrations(database, monkeypatch):
+    run = exolab.run("toy")
+    write_archive(database, [1], Path("runs.zip"))
+    seen = []
+
+    def step(kind):
+        return lambda document, folder: seen.append(kind) or document | {"notes": "migrated"}
+
+    monkeypatch.setattr(formats, "FORMAT", 3)
+    steps = {(kind, 1 + (kind == "run")): step(kind) for kind in ("run", "model", "archive")}
+    monkeypatch.setattr(formats, "MIGRATIONS", steps)
+    assert exolab.get_run(run.id).notes == "migrated"
+    exolab.load(run.id)
+    read_archive(database, Path("runs.zip"))
+    assert set(seen) == {"run", "model", "archive"}
+    assert database.runs.find_one()["exolab_format"] == 1
+
+
+def test_runs_and_their_errors_can_be_pickled(new_database):
+    database = new_database()
+    run = exolab.run("probe", {"act": "artifacts"})
+    with pytest.raises(exolab.RunFailed) as failure:
+        exolab.run("probe", {"act": "fail", "password": "hunter2-hunter2"})
+    pickled = pickle.dumps(failure.value)
+    assert b"hunter2" not in pickled
+    error = pickle.loads(pickled)
+    assert (str(error), error.run.output) == (str(failure.value), "about to fail\n")
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        assert pool.submit(exolab.Run.artifact, run, "notes/a.txt").result() == b"second"
+    with_secret = open_database(Address(f"{database.address.uri}?appName=hunter2"))
+    pickled = pickle.dumps(fetch_run(with_secret, 1))
+    assert b"hunter2" not in pickled
+    assert whole(pickle.loads(pickled)) == whole(copy.deepcopy(run)) == whole(run)
+    new_database()
+    with pytest.raises(exolab.DatabaseError, match="another database"):
+        pickle.loads(pickled).metric("loss")
 
 
 def test_a_damaged_archive_stores_nothing(database):

@@ -6,7 +6,7 @@ import pytest
 
 import exolab
 from exolab.config.plan import make_plan
-from exolab.records.store.archive import read_archive
+from exolab.records.store.importing import read_archive
 from exolab.testing import ToySimulator
 
 

@@ -1,10 +1,13 @@
 import os
+import re
 import signal
 import subprocess
 import sys
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
+import dask_jobqueue
 import loky
 import pytest
 from distributed import Client
@@ -166,3 +169,19 @@ def test_workers_that_cannot_reach_the_database_are_named_at_the_start(
     assert "cannot use the database" in message
     assert "EXOLAB_MONGO_URI" in message
     assert exolab.history().empty
+
+
+@pytest.mark.parametrize(
+    ("name", "request_for_cores"),
+    [("SLURM", "--cpus-per-task=4"), ("PBS", "ncpus=4"), ("HTCondor", "RequestCpus = 4")],
+)
+def test_the_documented_clusters_give_one_worker_four_cores(name, request_for_cores):
+    page = (Path(__file__).parents[2] / "docs" / "clusters.md").read_text()
+    [call] = re.findall(rf"^cluster = ({name}Cluster\(.*?\))\n```", page, re.DOTALL | re.MULTILINE)
+    loopback = {"host": "127.0.0.1", "dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    kind = partial(getattr(dask_jobqueue, f"{name}Cluster"), scheduler_options=loopback)
+    with eval(call, {f"{name}Cluster": kind}) as cluster:
+        script = cluster.job_script()
+    assert request_for_cores in script
+    assert "--nthreads 1 " in script
+    assert "--nworkers" not in script

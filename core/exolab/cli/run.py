@@ -12,7 +12,8 @@ from exolab.console import JsonFlag, print_table
 from exolab.errors import ExolabError
 from exolab.records.store.run import Run
 from exolab.records.store.schema import Status
-from exolab.records.views.comparison import group_runs, headline_results
+from exolab.records.views.comparison import headline_results
+from exolab.records.views.grouping import group_runs
 from exolab.records.views.tabulation import group_table
 
 Experiment = Annotated[

@@ -24,7 +24,7 @@ from exolab.records.query.selection import NEWEST_FIRST, select_runs
 from exolab.records.query.typos import check_fields
 from exolab.records.store.access import connect
 from exolab.records.store.run import fetch_run
-from exolab.records.views import comparison, tabulation
+from exolab.records.views import comparison, grouping, tabulation
 
 TABLE_ROWS = 50
 
@@ -89,8 +89,12 @@ def compare(
     if len(runs) < 2:
         raise InputError("A comparison needs two runs or more.")
     if plot:
-        from exolab.records.views.charts import learning_curves
+        from exolab.records.views.charts import MAX_RUNS, learning_curves
 
+        if plot.suffix.lower() not in (".png", ""):
+            raise InputError(f"The plot is a PNG image, so {plot} should end in .png.")
+        if len(runs) > MAX_RUNS:
+            say(f"The plot shows the first {MAX_RUNS} of {len(runs)} runs.")
         drawn = learning_curves(runs)
         if drawn is None:
             raise InputError("These runs have no learning curves to plot.")
@@ -113,7 +117,8 @@ def group(
     where: Where = None,
     sweep: Sweep = None,
     by: Annotated[
-        str | None, typer.Option(metavar="A,B", help="Fields. Without it: all but the seed.")
+        str | None,
+        typer.Option(metavar="A,B", help="Fields. Without it: all but the seed."),
     ] = None,
     columns: Columns = None,
     as_json: JsonFlag = False,
@@ -123,7 +128,7 @@ def group(
     check_fields(database, {}, field_list(by) + field_list(columns), refuse=True)
     runs = select_runs(database, query)
     fields = field_list(columns) or comparison.headline_results(runs)
-    groups = comparison.group_runs(runs, field_list(by), fields)
+    groups = grouping.group_runs(runs, field_list(by), fields)
     if as_json:
         print_json(groups)
     else:

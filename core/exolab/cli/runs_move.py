@@ -69,6 +69,8 @@ def export(
     suffix = output.suffix.lower() if output else ".json" if as_json else ".csv"
     if suffix not in (".csv", ".json"):
         raise InputError(f"{output} should end in .csv or .json. See also `exolab runs archive`.")
+    if metrics and columns:
+        raise InputError("--metrics has columns of its own, so it takes no --columns.")
     database, query = selection(run_ids, where, sweep)
     runs = select_runs(database, query, "id")
     names, rows = as_table(runs, field_list(columns))
@@ -102,11 +104,16 @@ def archive(
     run_ids: RunIds = None,
     where: Where = None,
     sweep: Sweep = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace the file if it exists.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Pack whole runs into one file for `exolab runs import`: all, unless some are chosen."""
     from exolab.records.store.archive import write_archive
 
+    if output.is_file() and not overwrite:
+        raise InputError(f"{output} exists. Choose another name, or add --overwrite to replace it.")
     database, query = selection(run_ids, where, sweep)
     running = [] if run_ids else database.runs.distinct("_id", query | {"status": Status.RUNNING})
     chosen = sorted(set(database.runs.distinct("_id", query)) - set(running))
@@ -122,11 +129,14 @@ def archive(
 def import_(
     source: Annotated[Path, typer.Argument(metavar="FILE.zip")], as_json: JsonFlag = False
 ) -> None:
-    """Store the runs of an archive. Those that are here already stay as they are."""
-    from exolab.records.store.archive import read_archive
+    """Store the runs of an archive. Of a run that is here already, the further state wins."""
+    from exolab.records.store.importing import read_archive
 
     imported = read_archive(connect(), source)
     if as_json:
         print_json(imported)
     else:
-        print_table(["id in the archive", "id here", "new"], [[*one.values()] for one in imported])
+        print_table(
+            ["id in the archive", "id here", "new", "updated"],
+            [[*one.values()] for one in imported],
+        )

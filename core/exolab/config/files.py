@@ -1,14 +1,15 @@
 """Reading experiment files."""
 
-import copy
-import functools
+import os
 from pathlib import Path
 from typing import Any
 
+from exolab.arguments import require
+from exolab.config.allowance import Allowance
 from exolab.config.experiment import Experiment, as_grid, as_list
 from exolab.config.overrides import apply_overrides
 from exolab.config.spelling import lowered, respelled, with_keys
-from exolab.config.yaml_text import MAX_CHARACTERS, parse_yaml
+from exolab.config.yaml_text import MAX_CHARACTERS
 from exolab.errors import InputError
 from exolab.registry import registry
 
@@ -18,6 +19,8 @@ MAX_FILES = 100
 
 def find_experiment(name_or_file: str | Path) -> Experiment:
     """An installed experiment by its name, or a YAML file."""
+    wanted = 'a name or a YAML file, with any settings after it: "classify", {"seed": 3}'
+    require("The experiment", name_or_file, str | os.PathLike, wanted)
     return _Reader().read(name_or_file, Path())
 
 
@@ -26,6 +29,7 @@ class _Reader:
 
     def __init__(self) -> None:
         self._files = 0
+        self._allowance = Allowance.of_a_sweep("The experiment, with the files that it names,")
 
     def read(self, name_or_file: str | Path, folder: Path) -> Experiment:
         path = _locate(name_or_file, folder)
@@ -33,7 +37,7 @@ class _Reader:
         if self._files > MAX_FILES:
             raise InputError(f"{path}: over {MAX_FILES} experiments name each other. In a circle?")
         text = _text_of(path)
-        content = copy.deepcopy(_parsed(text, str(path)))
+        content = self._allowance.parse(text, str(path))
         if not isinstance(content, dict):
             raise InputError(f"{path} should hold keys and values, such as `task: classify`.")
         content = lowered(content)
@@ -41,7 +45,7 @@ class _Reader:
         base = self.read(str(own["extends"]), path.parent) if own["extends"] else None
         sweep = as_list(own["sweep"] or [])
         parts = [self.read(item, path.parent) for item in sweep if isinstance(item, str)]
-        grids = [as_grid(item) for item in sweep if not isinstance(item, str)]
+        grids = [as_grid(item, self._allowance) for item in sweep if not isinstance(item, str)]
         if (parts and not grids and content) or (base and base.parts):
             raise InputError(
                 f"{path}: the experiments that a sweep names keep their own settings. "
@@ -61,7 +65,7 @@ class _Reader:
 
 
 def _locate(name_or_file: str | Path, folder: Path) -> Path:
-    given = Path(name_or_file).expanduser()
+    given = Path(os.path.expanduser(name_or_file))  # noqa: PTH111 (leaves an unknown ~user)
     is_name = str(name_or_file) in registry().names("experiment")
     if is_name or not (given.suffix or len(given.parts) > 1 or (folder / given).is_file()):
         name = respelled(str(name_or_file), registry().names("experiment"))
@@ -78,9 +82,6 @@ def _text_of(path: Path) -> str:
         raise InputError(f"Cannot read the experiment {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise InputError(f"The experiment {path} is not UTF-8 text.") from None
-
-
-_parsed = functools.lru_cache(maxsize=32)(parse_yaml)
 
 
 def _scales(path: Path, inherited: dict[str, Any], own: Any) -> dict[str, Any]:

@@ -1,5 +1,7 @@
 """Typed options, and options that choose another component."""
 
+import dataclasses
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Union, cast, get_args, get_origin
@@ -7,14 +9,20 @@ from typing import Annotated, Any, Literal, Union, cast, get_args, get_origin
 import pydantic
 from pydantic_core import ErrorDetails, core_schema
 
+from exolab.arguments import require
+from exolab.config.allowance import Allowance
 from exolab.config.spelling import respelled, with_keys
 from exolab.errors import InputError, suggestion
+from exolab.hooks import KINDS
 from exolab.redaction import is_secret_name
 from exolab.registry import registry
 
 
 class Options(pydantic.BaseModel):
-    """The base of every component's options: frozen, finite, and closed to unknown keys."""
+    """The base of every component's options: frozen, finite, and closed to unknown keys.
+
+    Each `Path` in them is made absolute, so that it means the same wherever the run goes on.
+    """
 
     model_config = pydantic.ConfigDict(
         extra="forbid",
@@ -45,6 +53,40 @@ class Options(pydantic.BaseModel):
             return respelled(value, kinds)
         return value
 
+    @pydantic.field_validator("*")
+    @classmethod
+    def _fix_paths(cls, value: Any) -> Any:
+        return _with_absolute_paths(value)
+
+
+def _with_absolute_paths(value: Any) -> Any:
+    """The very same object, unless it holds a relative path."""
+    if isinstance(value, Path):
+        if value.is_absolute():
+            return value
+        return Path(os.path.expanduser(value)).absolute()  # noqa: PTH111 (leaves an unknown ~user)
+    if isinstance(value, str | int | float | Options | type | None):
+        return value
+    if isinstance(value, list | tuple | set | frozenset):
+        items = list(map(_with_absolute_paths, value))
+        return getattr(value, "_make", type(value))(items) if items != list(value) else value
+    if isinstance(value, dict):
+        return value | changed if (changed := _changed_paths(value)) else value
+    if isinstance(value, pydantic.BaseModel) and (changed := _changed_paths(dict(value))):
+        return value.model_copy(update=changed)
+    if dataclasses.is_dataclass(value):
+        parts = {
+            one.name: getattr(value, one.name) for one in dataclasses.fields(value) if one.init
+        }
+        if changed := _changed_paths(parts):
+            return dataclasses.replace(cast(Any, value), **changed)
+    return value
+
+
+def _changed_paths(parts: Mapping[Any, Any]) -> dict[Any, Any]:
+    fixed = {key: _with_absolute_paths(part) for key, part in parts.items()}
+    return {key: part for key, part in fixed.items() if part is not parts[key]}
+
 
 def _alternatives(annotation: Any) -> list[Any]:
     """The outermost types that an annotation allows, and the values of its literals."""
@@ -59,7 +101,7 @@ def _alternatives(annotation: Any) -> list[Any]:
 
 
 def _existing_file(path: Path) -> Path:
-    path = path.expanduser().absolute()
+    path = _with_absolute_paths(path)
     if not path.is_file():
         raise ValueError(f"there is no file {path}")
     return path
@@ -122,7 +164,10 @@ def choose(name: str) -> Any:
 
 def build(kind: str, name: str, /, **options: Any) -> Any:
     """A component outside any run: `build("simulator", "paper-1")`."""
-    return Choice.parse(kind, {"name": name, **options}).build()
+    require("The kind", kind, str, 'text, such as "simulator"')
+    if kind not in KINDS:
+        raise InputError(f"'{kind:.80}' is no kind of component. {suggestion(kind, KINDS)}")
+    return Choice.parse(kind, {"name": name, **Allowance("The config").spend(options)}).build()
 
 
 def options_of(kind: str, name: str) -> type[Options]:

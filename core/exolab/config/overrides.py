@@ -1,14 +1,16 @@
 """`key.path=value` arguments, and merging them into a config."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from exolab.arguments import texts
+from exolab.config.allowance import MAX_SWEEP_RUNS, Allowance
 from exolab.config.spelling import lowered, respelled
-from exolab.config.yaml_text import MAX_DEPTH, parse_yaml
+from exolab.config.yaml_text import MAX_DEPTH
 from exolab.errors import InputError
 
-MAX_SWEEP_RUNS = 10_000
+MAX_OVERRIDES = 1_000
 
 _KEY = re.compile(rf"[\w-]+(\.[\w-]+){{0,{MAX_DEPTH}}}")
 _TYPED_WORD = re.compile(
@@ -25,40 +27,53 @@ def parse_overrides(arguments: Iterable[str]) -> dict[str, Any]:
 
 def parse_assignments(arguments: Iterable[str]) -> dict[str, Any]:
     """Values by dotted key. Numbers, booleans, null, lists and mappings are spelled as in YAML."""
-    return {key: _value(key, text) for key, text in _split(arguments).items()}
+    allowance = Allowance("The list of overrides")
+    return {key: _value(key, text, allowance) for key, text in _split(arguments).items()}
 
 
 def parse_grid(arguments: Iterable[str]) -> dict[str, list[Any]]:
     """The alternatives of each key, from `key.path=a,b,c` or `key.path=0..4`."""
-    return {key: alternatives(key, text) for key, text in _split(arguments).items()}
+    allowance, size = Allowance.of_a_sweep(), Allowance.of_a_sweep()
+    return {
+        key: list(size.spend(alternatives(key, text, allowance)))
+        for key, text in _split(arguments).items()
+    }
 
 
-def alternatives(key: str, text: str) -> list[Any]:
+def alternatives(key: str, text: str, allowance: Allowance) -> Sequence[Any]:
+    origin = f"The value of {key}"
     if text.startswith(_STRUCTURED) or any(f",{mark}" in text for mark in _STRUCTURED):
-        return list(parse_yaml(f"[{text}]", f"The value of {key}"))
+        return list(allowance.parse(f"[{text}]", origin))
     if span := _RANGE.fullmatch(text):
         numbers = range(int(span[1]), int(span[2]) + 1)
         if not 0 < len(numbers) <= MAX_SWEEP_RUNS:
             raise InputError(f"{key}: a range must hold from 1 to {MAX_SWEEP_RUNS:,} numbers.")
-        return list(numbers)
-    return [_value(key, word.strip()) for word in text.split(",")]
+        return numbers
+    words = allowance.spend([word.strip() for word in text.split(",")])
+    typed = list(filter(_TYPED_WORD.fullmatch, words))
+    parsed = allowance.parse(f"[{','.join(typed)}]", origin) if typed else []
+    values = dict(zip(typed, parsed, strict=True))
+    return [values.get(word, word) for word in words]
 
 
 def _split(arguments: Iterable[str]) -> dict[str, str]:
-    texts = {}
+    arguments = texts("the overrides", arguments, '["seed=3"]')
+    if len(arguments) > MAX_OVERRIDES:
+        raise InputError(f"There are more overrides than the limit of {MAX_OVERRIDES:,}.")
+    found = {}
     for argument in arguments:
         key, equals, text = (part.strip() for part in argument.partition("="))
         if not equals or not _KEY.fullmatch(key):
             raise InputError(f"'{key:.80}' is not of the form key.path=value.")
-        if key in texts:
+        if key in found:
             raise InputError(f"{key} is given twice.")
-        texts[key] = text
-    return texts
+        found[key] = text
+    return found
 
 
-def _value(key: str, text: str) -> Any:
+def _value(key: str, text: str, allowance: Allowance) -> Any:
     if text.startswith(_STRUCTURED) or _TYPED_WORD.fullmatch(text):
-        return parse_yaml(text, f"The value of {key}")
+        return allowance.parse(text, f"The value of {key}")
     return text
 
 
@@ -68,16 +83,20 @@ def apply_overrides(config: Mapping[str, Any], overrides: Mapping[str, Any]) -> 
     Short keys go first, so `classifier.epochs=3 classifier=tv-cnn` keeps the epochs.
     """
     merged, overrides = dict(config), lowered(overrides)
-    for key in sorted(overrides, key=lambda key: str(key).count(".")):
-        merged = _assign(merged, str(key).split("."), overrides[key])
+    copies: dict[int, Any] = {}
+    for key in sorted(overrides, key=lambda key: key.count(".")):
+        *path, last = key.split(".")
+        if len(path) > MAX_DEPTH:
+            raise InputError(f"'{key:.80}' is nested deeper than the limit of {MAX_DEPTH} levels.")
+        group = merged
+        for name in path:
+            # Each group is copied once, however many keys are set in it.
+            if id(group.get(name)) not in copies:
+                group[name] = dict(_as_mapping(group.get(name)))
+                copies[id(group[name])] = group[name]
+            group = group[name]
+        group[last] = _merge(group.get(last), overrides[key])
     return merged
-
-
-def _assign(current: Any, path: list[str], value: Any) -> Any:
-    if not path:
-        return _merge(current, value)
-    group = _as_mapping(current)
-    return {**group, path[0]: _assign(group.get(path[0]), path[1:], value)}
 
 
 def _merge(current: Any, value: Any) -> Any:

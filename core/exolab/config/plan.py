@@ -10,14 +10,14 @@ from typing import Annotated, Any
 
 import pydantic
 
+from exolab.config.allowance import Allowance
 from exolab.config.files import FILE_KEYS
 from exolab.config.options import Choice, Options, OptionsError, options_of, validate
 from exolab.config.spelling import respelled
+from exolab.config.yaml_text import MAX_EXPANDED_CHARACTERS
 from exolab.errors import InputError, suggestion
 from exolab.interfaces import Task
 from exolab.registry import registry
-
-MAX_CONFIG_CHARACTERS = 1_000_000
 
 
 class _RunOptions(Options):
@@ -34,7 +34,12 @@ class Plan:
     @cached_property
     def config(self) -> dict[str, Any]:
         """The config with every default filled in. It is a valid experiment file in itself."""
-        options = self.task.options.model_dump(mode="json")
+        try:
+            options = self.task.options.model_dump(mode="json")
+        except ValueError as error:
+            raise InputError(
+                f"A config holds only numbers, text, paths, lists and mappings. {error}"
+            ) from None
         return {"task": self.task.name, "seed": self.seed, **options}
 
     @property
@@ -63,7 +68,7 @@ class Plan:
 
 
 def make_plan(experiment: str, settings: Mapping[str, Any]) -> Plan:
-    given = dict(settings)
+    given = dict(Allowance("The config").spend(settings))
     if "task" not in given:
         raise InputError(
             f"'{experiment}' needs a `task`. {suggestion('', registry().names('task'))}"
@@ -75,8 +80,8 @@ def make_plan(experiment: str, settings: Mapping[str, Any]) -> Plan:
     except OptionsError as error:
         raise _with_better_guesses(error, task, given) from None
     plan = Plan(experiment, run.seed, Choice("task", task, options))
-    if len(str(plan.config)) > MAX_CONFIG_CHARACTERS:
-        raise InputError(f"The config exceeds the limit of {MAX_CONFIG_CHARACTERS:,} characters.")
+    if len(str(plan.config)) > MAX_EXPANDED_CHARACTERS:
+        raise InputError(f"The config exceeds the limit of {MAX_EXPANDED_CHARACTERS:,} characters.")
     return plan
 
 

@@ -11,6 +11,7 @@ from exolab.errors import InputError
 MAX_CHARACTERS = 200_000
 MAX_DEPTH = 30
 MAX_VALUES = 100_000
+MAX_EXPANDED_CHARACTERS = 1_000_000
 
 
 def parse_yaml(text: str, origin: str) -> Any:
@@ -35,25 +36,30 @@ def parse_yaml(text: str, origin: str) -> Any:
 
 def _check_extent(text: str, origin: str) -> None:
     """Measure the data as it will be once aliases are expanded, without expanding them."""
-    values = 0
-    anchored: dict[str | None, int] = {}
-    open_collections: list[tuple[str | None, int]] = []
+    values = characters = 0
+    anchored: dict[str | None, tuple[int, int]] = {}
+    open_collections: list[tuple[str | None, int, int]] = []
     for event in YAML(typ="safe", pure=True).parse(text):
+        size = 0, 0
         if isinstance(event, events.CollectionStartEvent):
-            open_collections.append((event.anchor, values))
-            anchored[event.anchor] = MAX_VALUES  # an alias inside its own anchor never ends
-            values += 1
+            open_collections.append((event.anchor, values, characters))
+            anchored[event.anchor] = MAX_VALUES, 0  # an alias inside its own anchor never ends
+            size = 1, 0
         elif isinstance(event, events.CollectionEndEvent):
-            anchor, start = open_collections.pop()
-            anchored[anchor] = values - start
+            anchor, values_before, characters_before = open_collections.pop()
+            anchored[anchor] = values - values_before, characters - characters_before
         elif isinstance(event, events.AliasEvent):
-            values += anchored.get(event.anchor, 1)
+            size = anchored.get(event.anchor, (1, 0))
         elif isinstance(event, events.ScalarEvent):
-            values += 1
+            size = anchored[event.anchor] = 1, len(event.value)
+        values, characters = values + size[0], characters + size[1]
         if len(open_collections) > MAX_DEPTH:
             raise InputError(f"{origin} is nested deeper than the limit of {MAX_DEPTH} levels.")
         if values > MAX_VALUES:
             raise InputError(f"{origin} expands to more than the limit of {MAX_VALUES:,} values.")
+        if characters > MAX_EXPANDED_CHARACTERS:
+            limit = f"{MAX_EXPANDED_CHARACTERS:,} characters"
+            raise InputError(f"{origin} expands to more than the limit of {limit}.")
 
 
 def _plain(value: Any, depth: int = 0) -> Any:

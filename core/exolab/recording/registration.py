@@ -2,7 +2,7 @@
 
 import os
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
@@ -11,6 +11,7 @@ from typing import Any
 
 from pymongo import ReturnDocument
 
+from exolab.arguments import require
 from exolab.config.experiment import Experiment
 from exolab.config.plan import Plan
 from exolab.database.connection import Database, Document
@@ -42,6 +43,7 @@ class Request:
 
     @classmethod
     def of(cls, experiment: Experiment, plan: Plan, tags: Sequence[str]) -> Request:
+        require("tags", tags, Iterable, 'a list of texts, such as ["paper"]')
         installed = any(experiment.path in plugin.experiments for plugin in registry().plugins)
         return cls(
             plan,

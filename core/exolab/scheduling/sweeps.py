@@ -1,12 +1,14 @@
 """Registering the runs of a sweep, each once."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from pymongo.errors import DuplicateKeyError
 
-from exolab.config.experiment import Experiment, Grid
-from exolab.config.overrides import MAX_SWEEP_RUNS
+from exolab.arguments import require, whole_number
+from exolab.config.allowance import MAX_SWEEP_RUNS, Allowance
+from exolab.config.experiment import Experiment, as_grid
 from exolab.config.plan import make_plan
 from exolab.database.connection import Database
 from exolab.errors import InputError
@@ -20,15 +22,20 @@ from exolab.scheduling.reuse import ChangedCode, Twin, best_twin, find_twins, re
 
 
 def plan_sweep(
-    experiment: Experiment, grids: Sequence[Grid], repeats: int, tags: Sequence[str]
+    experiment: Experiment, grid: Any, repeats: int, tags: Sequence[str]
 ) -> list[Request]:
     """Every run of the sweep, validated. Repeats count up from each point's own seed."""
-    points = [point for grid in grids for point in experiment.expand(grid)]
-    if not 0 < repeats * len(points) <= MAX_SWEEP_RUNS:
+    wanted = 'a mapping such as {"seed": [0, 1]}, or a list of them'
+    require("The grid", grid, Mapping | list | tuple | None, wanted)
+    spelled = grid if isinstance(grid, list | tuple) else [grid or {}]
+    repeats = whole_number("repeats", repeats)
+    if not 0 < repeats * len(spelled) <= MAX_SWEEP_RUNS:
         raise InputError(
-            f"{repeats:,} repeats of {len(points):,} configs are not within the limits of a sweep: "
+            f"{repeats:,} repeats of {len(spelled):,} grids are not within the limits of a sweep: "
             f"1 to {MAX_SWEEP_RUNS:,} runs."
         )
+    allowance = Allowance.of_a_sweep()
+    points = experiment.expand(*(as_grid(one, allowance) for one in spelled), repeats=repeats)
     if repeats > 1 and len({str(point.get("seed")) for _, point in points}) > 1:
         raise InputError("This sweep lists its seeds already. Give seeds or repeats, not both.")
     requests: dict[str, Request] = {}

@@ -5,10 +5,11 @@ import queue
 import signal
 import warnings
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import chdir, suppress
 from importlib.util import find_spec
 from typing import Any, Protocol
 
+from exolab.arguments import require, whole_number
 from exolab.console import results_only, say
 from exolab.database.connection import URI_VARIABLE, Address, Database
 from exolab.errors import DatabaseError, ExolabError, InputError
@@ -29,7 +30,8 @@ def work_on(address: Address, run_id: int, dispatcher: str) -> str:
     """What every worker does with a run. Returns why it is not stored, if it is not."""
     from exolab.recording.execution import execute_queued
 
-    outcome = execute_queued(connect(address), run_id, dispatcher)
+    with chdir(os.curdir):  # and back, wherever the task goes
+        outcome = execute_queued(connect(address), run_id, dispatcher)
     return outcome.not_stored if outcome else ""
 
 
@@ -166,6 +168,8 @@ def _identify(address: Address) -> str:
 
 
 def open_workers(jobs: int, scheduler: str | None) -> Workers:
+    require("scheduler", scheduler, str | None, "an address, such as cluster.scheduler_address")
+    jobs = whole_number("jobs", jobs)
     if jobs < 1:
         raise InputError(f"The number of jobs should be 1 or more, not {jobs}.")
     if scheduler and jobs > 1:

@@ -7,14 +7,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from exolab.errors import ExolabError, InputError
+from exolab.records.store.formats import up_to_date
 from exolab.records.store.run import Run
 from exolab.records.store.schema import FORMAT, MODEL_ARTIFACT
+from exolab.records.store.zips import DAMAGE, check_expansion, expanded_size, open_zip
 from exolab.registry import registry
 
 if TYPE_CHECKING:
     from exolab.interfaces import Model
 
 _MANIFEST = "exolab-model.json"
+ALWAYS_ALLOWED_BYTES = 300_000_000
 
 
 def pack_model(model: Model, task: str, target: Path) -> None:
@@ -32,14 +35,21 @@ def load_model(run: Run) -> Any:
     with tempfile.TemporaryDirectory() as scratch:
         packed, folder = Path(scratch, MODEL_ARTIFACT), Path(scratch, "model")
         run.download(MODEL_ARTIFACT, packed)
+        subject = f"The model of run {run.id}"
         try:
-            with zipfile.ZipFile(packed) as archive:
-                archive.extractall(folder)
+            _unpack(packed, folder, subject)
             manifest = json.loads((folder / _MANIFEST).read_text())
-            if manifest["exolab_format"] > FORMAT:
-                raise ExolabError(f"The model of run {run.id} needs a newer exolab. Upgrade.")
+            manifest = up_to_date("model", manifest, subject, folder)
             return registry().load("task", manifest["task"]).load_model(folder)
         except ExolabError:
             raise
-        except (zipfile.BadZipFile, OSError, ValueError, KeyError) as error:
-            raise ExolabError(f"The model of run {run.id} cannot be read: {error}") from error
+        except (*DAMAGE, OSError, ValueError, MemoryError) as error:
+            raise ExolabError(f"{subject} cannot be read: {error}") from error
+
+
+def _unpack(packed: Path, folder: Path, subject: str) -> None:
+    with open_zip(packed, subject, ALWAYS_ALLOWED_BYTES) as archive:
+        archive.extractall(folder)
+    # Weights often lie in ZIP files of their own, such as NPZ.
+    expanded = sum(expanded_size(path) for path in folder.rglob("*") if path.is_file())
+    check_expansion(packed, expanded, subject, ALWAYS_ALLOWED_BYTES)

@@ -1,5 +1,6 @@
 """One stored run, as people and programs see it."""
 
+import os
 import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
@@ -7,11 +8,13 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from exolab.arguments import require, whole_number
 from exolab.atomic import replacing
 from exolab.database.connection import Database, Document
-from exolab.errors import ExolabError, InputError, suggestion
+from exolab.errors import InputError, suggestion
 from exolab.records.store.files import open_file
-from exolab.records.store.schema import FORMAT
+from exolab.records.store.formats import up_to_date
+from exolab.records.store.origin import Origin
 from exolab.records.store.series import read_series
 from exolab.records.store.values import restored, storable
 
@@ -24,6 +27,8 @@ DETAILS = ("captured_out", "fail_trace", "attempts", "experiment.dependencies", 
 
 @dataclass(frozen=True, kw_only=True)
 class Run:
+    """A stored run. It can be pickled, and then reads its data from the same database."""
+
     id: int
     experiment: str
     status: str
@@ -41,12 +46,11 @@ class Run:
     host: dict[str, Any] = field(repr=False)
     commit: str | None = field(repr=False)
     document: Document = field(repr=False, compare=False)
-    database: Database = field(repr=False, compare=False)
+    origin: Origin = field(repr=False, compare=False)
 
     @classmethod
     def from_document(cls, database: Database, document: Document) -> Self:
-        if document.get("exolab_format", FORMAT) > FORMAT:
-            raise ExolabError(f"Run {document['_id']} was stored by a newer exolab. Upgrade.")
+        document = up_to_date("run", document, f"Run {document['_id']}")
         experiment = document["experiment"]
         repositories = experiment.get("repositories")
         return cls(
@@ -66,8 +70,12 @@ class Run:
             host=document.get("host", {}),
             commit=repositories[0]["commit"] if repositories else None,
             document=document,
-            database=database,
+            origin=Origin(database),
         )
+
+    @property
+    def database(self) -> Database:
+        return self.origin.database()
 
     @property
     def traceback(self) -> str:
@@ -108,6 +116,7 @@ class Run:
         """One series, indexed by step."""
         import pandas as pd
 
+        require("The metric's name", name, str, "text")
         series = read_series(self.database, self.id, name).get(name)
         if series is None:
             raise InputError(
@@ -128,13 +137,16 @@ class Run:
     def artifact(self, name: str) -> bytes:
         return bytes(self._open(name).read())
 
-    def download(self, name: str, target: Path) -> None:
+    def download(self, name: str, target: str | Path) -> None:
+        require("The target", target, str | os.PathLike, "the path of a file")
+        target = Path(target)
         with self._open(name) as source:
             target.parent.mkdir(parents=True, exist_ok=True)
             with replacing(target) as draft, draft.open("wb") as copy:
                 shutil.copyfileobj(source, copy)
 
     def _open(self, name: str) -> Any:
+        require("The artifact's name", name, str, "text")
         files = self.files()
         if name not in files:
             raise InputError(f"Run {self.id} has no artifact '{name}'. {suggestion(name, files)}")
@@ -143,7 +155,8 @@ class Run:
 
 def fetch_runs(database: Database, run_ids: Iterable[int]) -> list[Run]:
     """The runs in the order asked for. An unknown id is an error."""
-    wanted = list(dict.fromkeys(map(int, run_ids)))
+    number = "a whole number, as in `run.id` and `exolab runs list`"
+    wanted = list(dict.fromkeys(whole_number("A run's id", one, number) for one in run_ids))
     found = {run["_id"]: run for run in database.runs.find({"_id": {"$in": storable(wanted)}})}
     if missing := [str(run_id) for run_id in wanted if run_id not in found]:
         raise InputError(f"There is no run {', '.join(missing)}. See `exolab runs list`.")

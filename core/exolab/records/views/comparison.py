@@ -1,16 +1,13 @@
-"""Runs side by side: what differs, and what repeats over seeds add up to."""
+"""Runs side by side: what differs between them."""
 
 import json
-import math
-import statistics
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from exolab.console import flatten
-from exolab.records.query.fields import spelled, value_of
+from exolab.records.query.fields import spelled
+from exolab.records.store.code import differing_code, module_digests
 from exolab.records.store.run import Run
-from exolab.records.store.schema import Status
 
 HEADLINE_RESULTS = 3
 Differences = dict[str, list[Any]]
@@ -24,11 +21,11 @@ def differences(records: Sequence[Mapping[str, Any]], *, keep_equal: bool = Fals
     return {
         key: values
         for key, values in columns.items()
-        if len(set(map(_identity, values))) > 1 or (keep_equal and values[0] is not None)
+        if len(set(map(identity, values))) > 1 or (keep_equal and values[0] is not None)
     }
 
 
-def _identity(value: Any) -> str:
+def identity(value: Any) -> str:
     """Equal for equal values, NaN included."""
     return json.dumps(value, sort_keys=True, default=str)
 
@@ -47,10 +44,18 @@ def environment_of(run: Run) -> dict[str, Any]:
         "host": {key: value for key, value in run.host.items() if key != "ENV"},
         "git": next(iter(experiment.get("repositories", [])), {}),
         "code": run.document.get("code", {}),
+        "modules": module_digests(run.document),
         "inputs": {
             entry["option"]: entry["sha256"][:12] for entry in run.document.get("inputs", [])
         },
     }
+
+
+def environment_differences(runs: Sequence[Run]) -> Differences:
+    """Only the modules that changed count, and not those that some of the runs had no use for."""
+    changed = {f"modules.{name}" for name in differing_code(run.document for run in runs)}
+    found = differences([environment_of(run) for run in runs])
+    return {k: v for k, v in found.items() if k in changed or not k.startswith("modules")}
 
 
 def compare(runs: Sequence[Run]) -> dict[str, Differences]:
@@ -61,12 +66,13 @@ def compare(runs: Sequence[Run]) -> dict[str, Differences]:
 
     def metrics(run: Run) -> dict[str, Any]:
         return {
-            name: {key: one[key] for key in ("last", "best")} for name, one in run.metrics.items()
+            name: {key: one.get(key) for key in ("last", "best")}
+            for name, one in run.metrics.items()
         }
 
     return {
         "config": across(lambda run: run.config),
-        "environment": across(environment_of),
+        "environment": environment_differences(runs),
         "result": across(result_of, keep_equal=True),
         "metrics": across(metrics, keep_equal=True),
     }
@@ -76,7 +82,7 @@ def varied_options(runs: Sequence[Run]) -> list[str]:
     """Enough config fields to tell the runs apart: each splits runs that those before it do not."""
     flat = [
         {
-            key.removesuffix(".name"): _identity(value)
+            key.removesuffix(".name"): identity(value)
             for key, value in flatten(run.config, "config.")
         }
         for run in runs
@@ -109,43 +115,3 @@ def headline_results(runs: Sequence[Run]) -> list[str]:
     return list(
         dict.fromkeys(spelled("result", name) for names in fields.values() for name in names)
     )
-
-
-def group_runs(
-    runs: Sequence[Run], by: Sequence[str], fields: Sequence[str]
-) -> list[dict[str, Any]]:
-    """Mean and sample deviation of `fields` over the completed runs that agree in `by`.
-
-    Without `by`, a group is the runs of one experiment whose configs differ only in the seed.
-    """
-    finished = sorted((run for run in runs if run.status == Status.COMPLETED), key=lambda r: r.id)
-    # A config that ran twice is one sample, not two.
-    completed = list({run.document.get("fingerprint", run.id): run for run in finished}.values())
-    labels = by or [key for key in varied_options(completed) if key != "config.seed"]
-    if not by and (not labels or len({run.experiment for run in completed}) > 1):
-        labels = ["experiment", *labels]
-    groups: dict[str, list[dict[str, Any]]] = defaultdict(list)
-    for run in sorted(completed, key=lambda run: run.id):
-        summary = run.summary()
-        same = [value_of(summary, key) for key in by] or [run.experiment, run.config | {"seed": 0}]
-        groups[_identity(same)].append(summary)
-    return [
-        {
-            "group": {key: value_of(members[0], key) for key in labels},
-            "runs": [member["id"] for member in members],
-            "values": {name: _spread([value_of(one, name) for one in members]) for name in fields},
-        }
-        for members in groups.values()
-    ]
-
-
-def _spread(values: list[Any]) -> dict[str, Any]:
-    """A diverged run makes its group's mean NaN: leaving it out would flatter the group."""
-    numbers = [float(value) for value in values if isinstance(value, int | float)]
-    if not all(map(math.isfinite, numbers)):
-        return {"mean": math.nan, "deviation": math.nan, "count": len(numbers)}
-    return {
-        "mean": statistics.fmean(numbers) if numbers else None,
-        "deviation": statistics.stdev(numbers) if len(numbers) > 1 else None,
-        "count": len(numbers),
-    }

@@ -6,7 +6,8 @@ from exolab.pages import Page
 from exolab.records.store.run import Run
 from exolab.records.store.schema import Status
 from exolab.records.views import charts, tabulation
-from exolab.records.views.comparison import compare, group_runs, headline_results
+from exolab.records.views.comparison import compare, headline_results
+from exolab.records.views.grouping import group_runs
 
 MAX_SIDE_BY_SIDE = 8
 MAX_IMAGES = 24

@@ -5,6 +5,7 @@ from typing import Any
 
 from exolab.console import flatten
 from exolab.records.query.fields import DATES, GROUPS, STATISTICS, parse, value_of
+from exolab.records.store.code import named
 from exolab.records.store.run import Run
 from exolab.records.views.comparison import Differences, headline_results, result_of, varied_options
 
@@ -82,7 +83,7 @@ def result_tables(run: Run, *, brief: bool = False) -> dict[str, Table]:
 
 
 def metric_table(run: Run) -> Table:
-    rows = [[name, *(one[key] for key in STATISTICS)] for name, one in run.metrics.items()]
+    rows = [[name, *(one.get(key) for key in STATISTICS)] for name, one in run.metrics.items()]
     return ["metric", *STATISTICS], rows
 
 
@@ -99,15 +100,17 @@ def _is_records(value: Any) -> bool:
 def group_table(groups: Sequence[dict[str, Any]]) -> Table:
     if not groups:
         return ["runs"], []
+    mixed = any(group["mixed"] for group in groups)
     rows = [
         [
             *group["group"].values(),
             len(group["runs"]),
             *(_mean_text(spread, len(group["runs"])) for spread in group["values"].values()),
+            *[named(group["mixed"])] * mixed,
         ]
         for group in groups
     ]
-    return [*groups[0]["group"], "runs", *groups[0]["values"]], rows
+    return [*groups[0]["group"], "runs", *groups[0]["values"], *["runs differ in"] * mixed], rows
 
 
 def _mean_text(spread: dict[str, Any], runs: int) -> str:

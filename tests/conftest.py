@@ -5,6 +5,7 @@ import textwrap
 import uuid
 from pathlib import Path
 
+import bson
 import pytest
 
 from exolab.database.connection import open_database
@@ -61,6 +62,17 @@ def new_database(shared_server, monkeypatch):
 @pytest.fixture
 def database(new_database):
     return new_database()
+
+
+@pytest.fixture
+def all_stored(database):
+    """Gives every byte in the database."""
+
+    def read():
+        collections = (database.mongo[name] for name in database.mongo.list_collection_names())
+        return b"".join(bson.encode(one) for collection in collections for one in collection.find())
+
+    return read
 
 
 @pytest.fixture

@@ -7,7 +7,6 @@ import os
 import subprocess
 from pathlib import Path
 
-import bson
 import pytest
 from driving import cli
 
@@ -18,11 +17,6 @@ from exolab.recording import sacred_api
 def git(*arguments):
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
     return subprocess.check_output(["git", *identity, *arguments], text=True).strip()
-
-
-def everything_in(database):
-    names = database.mongo.list_collection_names()
-    return b"".join(bson.encode(one) for name in names for one in database.mongo[name].find())
 
 
 def test_a_run_has_every_field_that_sacreds_own_observer_writes(database, new_database):
@@ -61,14 +55,14 @@ def test_versions_sources_and_inputs_are_stored_once(database):
     assert database.mongo["fs.files"].count_documents({}) == 3
 
 
-def test_the_git_commit_is_stored_if_there_is_one(database):
+def test_the_git_commit_is_stored_if_there_is_one(all_stored):
     git("init", "-q")
     assert exolab.run("probe").commit is None
     git("remote", "add", "origin", "https://ghp_abc123@example.org/lab.git")
     for message in ("one", "two"):
         git("commit", "-q", "--allow-empty", "-m", message)
         assert exolab.run("probe").commit == git("rev-parse", "HEAD")
-    assert b"ghp_abc123" not in everything_in(database)
+    assert b"ghp_abc123" not in all_stored()
     without_git = os.environ | {"PATH": "/nowhere"}
     assert cli("run", "probe", "--json", env=without_git).json["commit"] is None
 
@@ -161,7 +155,7 @@ def test_ids_are_never_reused(database):
 
 
 @pytest.mark.parametrize("act", ["print_secrets", "fail"])
-def test_secrets_reach_no_document_or_message(database, monkeypatch, act):
+def test_secrets_reach_no_document_or_message(database, all_stored, monkeypatch, act):
     database.mongo.command("createUser", "me", pwd="uri-s3cret", roles=[])
     uri = os.environ["EXOLAB_MONGO_URI"].replace("//", "//me:uri-s3cret@")
     monkeypatch.setenv("EXOLAB_MONGO_URI", uri)
@@ -171,7 +165,7 @@ def test_secrets_reach_no_document_or_message(database, monkeypatch, act):
     finished = cli("run", "mine.yaml", *arguments, "--json", status=None)
     assert finished.json["config"]["password"] == "<hidden>"
     assert "s3cret" not in finished.out + finished.err + cli("db", "status").out
-    assert b"s3cret" not in everything_in(database)
+    assert b"s3cret" not in all_stored()
 
 
 def test_a_config_with_a_secret_is_never_run_from_the_database(database):

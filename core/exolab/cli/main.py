@@ -13,7 +13,6 @@ from typer.core import TyperCommand, TyperGroup
 from exolab.console import say
 from exolab.errors import ExolabError
 from exolab.hooks import Command
-from exolab.redaction import redact
 
 CORE_COMMANDS = {
     command.name: command
@@ -28,6 +27,12 @@ CORE_COMMANDS = {
         Command("db", "exolab.cli.db:app", "Show or stop the database."),
     )
 }
+
+
+def _complain(message: str) -> None:
+    from exolab.redaction import redact
+
+    say(redact(message))
 
 
 class LazyGroup(TyperGroup):
@@ -49,7 +54,7 @@ class LazyGroup(TyperGroup):
             self.list_commands(ctx)
             if name not in self.commands:
                 for failure in registry().failures():
-                    say(redact(failure))
+                    _complain(failure)
                 return super().resolve_command(ctx, args)
             target = registry().load("command", name)
         holder = typer.Typer(add_completion=False, rich_markup_mode=None)
@@ -108,5 +113,5 @@ def main() -> None:
             message, status = configured_address().explain(error), 1
         else:
             raise
-        say(redact(f"Error: {message}"))
+        _complain(f"Error: {message}")
         sys.exit(status)

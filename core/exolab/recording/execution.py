@@ -8,7 +8,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from exolab.config.plan import make_plan
+from exolab.config.plan import Plan, make_plan
 from exolab.database.connection import Database, Document
 from exolab.errors import ExolabError
 from exolab.interfaces import Logger, Task
@@ -16,13 +16,13 @@ from exolab.progress import ProgressBars
 from exolab.recording.interruption import Interruption
 from exolab.recording.logger import RunLogger
 from exolab.recording.observer import BEAT_SECONDS, DurableObserver
-from exolab.recording.provenance import environment, store_files
+from exolab.recording.provenance import environment, source_texts, store_files
 from exolab.recording.registration import Request, claim_run, start_run
 from exolab.recording.sacred_api import SacredRun
 from exolab.records.store.editing import remove_checkpoints
 from exolab.records.store.schema import Status
 from exolab.records.store.spool import SpoolFolder
-from exolab.records.store.values import restored
+from exolab.records.store.values import restored, storable
 from exolab.redaction import Redactor
 
 # Standard output and the frameworks' random states belong to the whole process.
@@ -46,7 +46,9 @@ def execute_new(
 ) -> Outcome:
     with _ONE_RUN_AT_A_TIME, Interruption() as interruption:
         run = start_run(database, request, extra)
-        return _execute(database, run, lambda _: task, request.redactor, interruption)
+        return _execute(
+            database, run, lambda _: (request.plan, task), request.redactor, interruption
+        )
 
 
 def execute_queued(database: Database, run_id: int, dispatcher: str = "") -> Outcome | None:
@@ -59,13 +61,15 @@ def execute_queued(database: Database, run_id: int, dispatcher: str = "") -> Out
         if dispatcher and run["attempts"] and run["attempts"][-1]["status"] == Status.FAILED:
             remove_checkpoints(run)
 
-        def build(observer: DurableObserver) -> Task:
+        def build(observer: DurableObserver) -> tuple[Plan, Task]:
             return _build_from_store(database, run, observer)
 
         return _execute(database, run, build, Redactor(), interruption)
 
 
-def _build_from_store(database: Database, run: Document, observer: DurableObserver) -> Task:
+def _build_from_store(
+    database: Database, run: Document, observer: DurableObserver
+) -> tuple[Plan, Task]:
     """Validate the config again, and record this worker's environment in place of the queuer's."""
     experiment = run["experiment"]
     observer.update(environment(Path(experiment["base_dir"])))
@@ -79,13 +83,13 @@ def _build_from_store(database: Database, run: Document, observer: DurableObserv
         source for source in experiment["sources"] if source[0] == experiment["mainfile"]
     ]
     observer.update({**files, "config": Request(plan).stored_config})
-    return plan.task.build()
+    return plan, plan.task.build()
 
 
 def _execute(
     database: Database,
     run: Document,
-    build: Callable[[DurableObserver], Task],
+    build: Callable[[DurableObserver], tuple[Plan, Task]],
     redactor: Redactor,
     interruption: Interruption,
 ) -> Outcome:
@@ -95,8 +99,13 @@ def _execute(
 
     def work(log: Logger) -> Any:
         with observer.output.capturing(), interruption.allowed():
-            result = build(observer).run(seed=run["config"]["seed"], log=log)
-        return observer.stored_form(result)
+            plan, task = build(observer)
+            result = task.run(seed=run["config"]["seed"], log=log)
+
+        def vocabulary() -> str:
+            return "\n".join([str(run["config"]), *source_texts(plan, {}, redactor).values()])
+
+        return observer.stored_form(redactor.result(storable(result), vocabulary))
 
     sacred_run = _sacred_run(run, work, observer)
     error, stored = None, False

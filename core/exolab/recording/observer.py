@@ -142,9 +142,8 @@ class DurableObserver(RunObserver):  # type: ignore[misc]
             self.output.write_all(whole)
             self.artifact_event(FULL_OUTPUT, str(whole))
 
-    def stored_form(self, result: Any) -> Any:
+    def stored_form(self, stored: Any) -> Any:
         """The result as the document holds it. One that is too large also becomes an artifact."""
-        stored = self._redactor.data(storable(result))
         if _size(stored) <= MAX_RESULT_BYTES:
             return stored
         whole = self.outbox.folder / "result"

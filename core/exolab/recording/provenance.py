@@ -39,9 +39,7 @@ def store_files(
     database: Database, plan: Plan, experiment_file: dict[str, str], redactor: Redactor
 ) -> Document:
     """Store the sources and inputs, once for all runs that share them, and return their fields."""
-    modules = [choice.component.__module__ for choice in plan.choices]
-    texts = experiment_file | {name: text for m in modules for name, text in _module_source(m)}
-    texts = {name: redactor.text(text) for name, text in texts.items()}
+    texts = source_texts(plan, experiment_file, redactor)
     sources = {name: derived_id("source", name, text) for name, text in texts.items()}
     inputs = [
         {"option": key, "path": storable(path), "sha256": digest, "file_id": None}
@@ -49,7 +47,7 @@ def store_files(
     ]
     copies = {}
     for entry, (path, digest) in zip(inputs, plan.inputs.values(), strict=True):
-        named_secret = any(map(is_secret_name, entry["option"].replace("_", ".").split(".")))
+        named_secret = _names_a_secret(entry["option"])
         if path.stat().st_size <= MAX_STORED_INPUT_BYTES and not named_secret:
             entry["file_id"] = derived_id("input", digest)
             copies[entry["file_id"]] = path
@@ -65,6 +63,19 @@ def store_files(
         "inputs": inputs,
         **code_fields(plan),
     }
+
+
+def source_texts(plan: Plan, experiment_file: dict[str, str], redactor: Redactor) -> dict[str, str]:
+    """The experiment's file and each component's, by name, as they are stored."""
+    modules = [choice.component.__module__ for choice in plan.choices]
+    texts = experiment_file | {name: text for m in modules for name, text in _module_source(m)}
+    return {name: redactor.source(name, text) for name, text in texts.items()}
+
+
+def _names_a_secret(option: str) -> bool:
+    """As `token`, `token_file` and `ssh_key.path` do."""
+    words = option.replace(".", "_").split("_")
+    return any(is_secret_name("_".join(words[: end + 1])) for end in range(len(words)))
 
 
 def _file_of(module: str) -> Path:

@@ -12,7 +12,7 @@ from exolab.records.store.ids import retire_ids
 from exolab.records.store.run import Run
 from exolab.records.store.schema import Status
 from exolab.records.store.values import clean_text
-from exolab.redaction import redact
+from exolab.redaction import Redactor
 
 MAX_TAG_CHARACTERS = 200
 MAX_NOTE_CHARACTERS = 100_000
@@ -23,7 +23,7 @@ def checked_tags(tags: Iterable[str]) -> list[str]:
     for tag in tags:
         if not (isinstance(tag, str) and tag.strip() and len(tag) <= MAX_TAG_CHARACTERS):
             raise InputError(f"A tag is text of 1 to {MAX_TAG_CHARACTERS} characters: {tag!r:.80}")
-    return list(dict.fromkeys(redact(clean_text(tag)) for tag in tags))
+    return list(dict.fromkeys(Redactor().note(clean_text(tag)) for tag in tags))
 
 
 def change_tags(run: Run, tags: Iterable[str], *, remove: bool = False) -> None:
@@ -38,7 +38,7 @@ def add_note(run: Run, text: str, *, replace: bool = False) -> None:
     if len(text) + (0 if replace else len(run.notes)) > MAX_NOTE_CHARACTERS:
         raise InputError(f"A run's notes may hold {MAX_NOTE_CHARACTERS:,} characters.")
     earlier = "" if replace else {"$ifNull": ["$notes", ""]}
-    joined = {"$concat": [earlier, "\n", {"$literal": redact(clean_text(text))}]}
+    joined = {"$concat": [earlier, "\n", {"$literal": Redactor().note(clean_text(text))}]}
     change = [{"$set": {"notes": {"$ltrim": {"input": joined, "chars": "\n"}}}}]
     run.database.journalled_runs.update_one({"_id": run.id}, change)
 

@@ -3,13 +3,22 @@
 import os
 from pathlib import Path
 
-import platformdirs
+HOME_VARIABLE = "EXOLAB_HOME"
+
+
+def anchor_home() -> str:
+    """Make a relative `EXOLAB_HOME` absolute, in the environment that child processes inherit."""
+    home = os.environ.get(HOME_VARIABLE, "")
+    if home and not home.startswith("/"):
+        home = os.environ[HOME_VARIABLE] = str(Path(home).expanduser().absolute())
+    return home
 
 
 def home_folder(*parts: str) -> Path:
     """A folder under `EXOLAB_HOME` that only its owner can enter. It is made if missing."""
-    home = os.environ.get("EXOLAB_HOME") or platformdirs.user_data_dir("exolab")
-    folder = Path(home, *parts).expanduser().absolute()
+    import platformdirs
+
+    folder = Path(anchor_home() or platformdirs.user_data_dir("exolab"), *parts)
     if not folder.is_dir():
         for level in reversed([folder, *folder.parents][: len(parts) + 1]):
             level.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -17,7 +26,12 @@ def home_folder(*parts: str) -> Path:
 
 
 def cache_folder(name: str) -> Path:
-    """A folder for what can be made again: programs, compiled kernels, downloads."""
+    """A folder for what can be made again: programs, compiled kernels, downloads.
+
+    A relative `XDG_CACHE_HOME` is ignored, as the XDG specification asks.
+    """
+    import platformdirs
+
     folder = platformdirs.user_cache_path("exolab") / name
     folder.mkdir(parents=True, exist_ok=True)
     return folder

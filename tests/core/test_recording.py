@@ -5,13 +5,13 @@ import json
 import math
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from driving import cli
 
 import exolab
-from exolab.recording import sacred_api
 
 
 def git(*arguments):
@@ -20,21 +20,23 @@ def git(*arguments):
 
 
 def test_a_run_has_every_field_that_sacreds_own_observer_writes(database, new_database):
+    ours = exolab.run("probe", {"act": "artifacts"}).document
+    # Sacred can be imported only once exolab has done so.
+    from sacred.host_info import get_host_info
     from sacred.observers import MongoObserver
 
-    ours = exolab.run("probe", {"act": "artifacts"}).document
     stock = new_database()
     observer = MongoObserver(client=stock.mongo.client, db_name=stock.mongo.name)
     described = {"name": "stock", "base_dir": "/", "sources": []}
     now, info = ours["start_time"], {}
-    observer.started_event(described, "main", sacred_api.get_host_info(), now, {}, {}, None)
+    observer.started_event(described, "main", get_host_info(), now, {}, {}, None)
     observer.log_metrics({"loss": {"steps": [0], "values": [1], "timestamps": [now]}}, info)
     observer.heartbeat_event(info, "", now, None)
     observer.completed_event(now, {})
     theirs = stock.runs.find_one()
     assert {key: type(ours[key]) for key in theirs} == {k: type(v) for k, v in theirs.items()}
     assert ours["format"] == theirs["format"]
-    assert ours["host"].keys() == theirs["host"].keys()
+    assert ours["host"] == theirs["host"] | {"device": "cpu"}
     metric = database.metrics.find_one()
     assert metric.keys() == stock.metrics.find_one().keys()
     assert ours["info"] == {"metrics": [{"name": "loss", "id": str(metric["_id"])}]}
@@ -181,3 +183,63 @@ def test_stored_data_is_never_decoded_into_calls(database, tmp_path):
     assert exolab.resume(queued.id).config["extra"] == call
     assert exolab.rerun(queued.id).matched
     assert not (tmp_path / "called").exists()
+
+
+LOGGING = """
+import logging, logging.handlers, queue, sys
+import exolab
+
+def named(name, *handlers):
+    logger = logging.getLogger(name)
+    logger.propagate, logger.handlers = False, list(handlers)
+
+logging.basicConfig(level="INFO", format="root %(message)s")
+named("out", logging.StreamHandler(sys.stdout), logging.FileHandler("a.log"))
+named("file", logging.FileHandler("b.log"))
+named("last")
+named("quiet", logging.NullHandler())
+line = queue.Queue()
+named("queued", logging.handlers.QueueHandler(line))
+logging.handlers.QueueListener(line, logging.StreamHandler()).start()
+for _ in range(2):
+    exolab.run("probe", {"act": "script", "label": "script.py"})
+logging.warning("afterwards")
+"""
+
+
+def test_log_records_are_captured_once_and_without_secrets(database, script, monkeypatch):
+    monkeypatch.setenv("LAB_TOKEN", "env-s3cret")
+    script("""
+        import logging, os, sys
+        own = logging.getLogger("own")
+        if not own.handlers:
+            own.propagate, own.handlers = False, [logging.StreamHandler()]
+        logging.debug("not emitted")
+        logging.info("with %s", os.environ["LAB_TOKEN"])
+        for name in ("out", "file", "last", "quiet", "own", "queued"):
+            logging.getLogger(name).warning(name)
+        logging.getLogger("queued").handlers[0].queue.join()
+    """)
+    shown = subprocess.run([sys.executable, "-c", LOGGING], capture_output=True, text=True)
+    expected = "root with <hidden>\nout\nWARNING:file:file\nlast\nown\nqueued\n"
+    assert [exolab.get_run(run_id).output for run_id in (1, 2)] == [expected] * 2
+    assert shown.stderr == "root with <hidden>\nlast\nown\nqueued\n" * 2 + "root afterwards\n"
+
+
+def test_a_relative_home_keeps_its_meaning(database, script, monkeypatch, tmp_path):
+    Path("elsewhere").mkdir()
+    monkeypatch.setenv("EXOLAB_HOME", "first")
+    code = """
+        import os, subprocess, exolab
+        os.chdir("elsewhere")
+        child = subprocess.check_output(["printenv", "EXOLAB_HOME"], text=True).strip()
+        result = {"homes": [exolab.home_folder(), child, log.checkpoints.parents[1]]}
+    """
+    assert exolab.run("probe", script(code)).result["homes"] == [str(tmp_path / "first")] * 3
+    monkeypatch.chdir(tmp_path / "elsewhere")
+    assert list(Path().iterdir()) == []
+    monkeypatch.setenv("EXOLAB_HOME", "second")
+    assert exolab.home_folder() == tmp_path / "elsewhere" / "second"
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("XDG_CACHE_HOME", "cache")
+    assert not exolab.cache_folder("kernels").resolve().is_relative_to(Path.cwd())

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import uuid
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,14 +13,17 @@ from pymongo.errors import ConnectionFailure, OperationFailure, PyMongoError
 
 from exolab.database.private import PrivateServer
 from exolab.errors import DatabaseError, InputError
-from exolab.redaction import Redactor, redact
+from exolab.redaction import Redactor, hide_credentials
 
 Document = dict[str, Any]
 
 URI_VARIABLE = "EXOLAB_MONGO_URI"
+DEFAULT_NAME = "exolab"
 UNAUTHORIZED = 13
+AUTHENTICATION_FAILED = 18
 # Options in the URI win over these.
 _CLIENT_DEFAULTS = {
+    "appName": "exolab",
     "serverSelectionTimeoutMS": 5000,
     "socketTimeoutMS": 120_000,
     "serverMonitoringMode": "poll",
@@ -36,15 +40,36 @@ class Address:
     private: bool = False
 
     def __str__(self) -> str:
-        return redact(self.uri)
+        return hide_credentials(self.uri)
 
     def explain(self, error: Exception) -> str:
-        """The driver's error in one line."""
+        """The driver's error in few words."""
         cause = str(error).partition(" (configured timeouts")[0].partition(", full error")[0]
         problem = "cannot be reached" if isinstance(error, ConnectionFailure) else "refused"
         if self.private:
             cause = PrivateServer().lack_of_room() or cause
-        return Redactor(self.uri).text(f"MongoDB at {self} {problem}: {cause}")
+        cause = Redactor(self.uri).text(cause.partition(" to execute command {")[0])
+        return f"MongoDB at {self} {problem}: {cause}{self._advice(error)}"
+
+    def _advice(self, error: Exception) -> str:
+        """A URI names two databases, the user's and the runs', and they are easily confused."""
+        code = error.code if isinstance(error, OperationFailure) else None
+        if code not in (UNAUTHORIZED, AUTHENTICATION_FAILED):
+            return ""
+        client = _client(self.uri, os.getpid())
+        login = client.options.pool_options._credentials
+        if login is None:
+            return f"\nGive a user and a password in {URI_VARIABLE}."
+        if code == AUTHENTICATION_FAILED:
+            return (
+                f"\nThe user was looked up in the database '{login.source}'. If it was created in "
+                "another, name that in the URI, as in ?authSource=admin."
+            )
+        return (
+            f"\nThe runs are in the database '{client.get_default_database(DEFAULT_NAME).name}', "
+            "where the user needs the role readWrite. The URI's path names that database, and "
+            "authSource only the one in which the user was created."
+        )
 
 
 class Database:
@@ -52,7 +77,7 @@ class Database:
 
     def __init__(self, address: Address) -> None:
         self.address = address
-        self.mongo = _client(address.uri, os.getpid()).get_default_database("exolab")
+        self.mongo = _client(address.uri, os.getpid()).get_default_database(DEFAULT_NAME)
         self.runs = self.mongo["runs"]
         self.metrics = self.mongo["metrics"]
         self.metrics_continued = self.mongo["metrics_continued"]
@@ -98,9 +123,10 @@ class Database:
 @functools.cache
 def _client(uri: str, process: int) -> pymongo.MongoClient[Document]:
     """One client for each server and process: clients do not survive a fork."""
-    options: Document = {k: v for k, v in _CLIENT_DEFAULTS.items() if k.lower() not in uri.lower()}
+    given = {name.lower() for name in re.findall(r"[?&;](\w+)=", uri)}
+    options: Document = {k: v for k, v in _CLIENT_DEFAULTS.items() if k.lower() not in given}
     try:
-        return pymongo.MongoClient(uri, tz_aware=True, appname="exolab", **options)
+        return pymongo.MongoClient(uri, tz_aware=True, **options)
     except PyMongoError, ValueError:
         # The parser's own message can quote a piece of the password.
         raise InputError(

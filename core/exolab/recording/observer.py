@@ -15,6 +15,7 @@ from pymongo.errors import PyMongoError
 from exolab.database.connection import Database, Document, open_database
 from exolab.errors import ExolabError
 from exolab.interfaces import Direction
+from exolab.recording.host import device_in_use, host_info
 from exolab.recording.journal import Journal
 from exolab.recording.metrics import MetricWriter
 from exolab.recording.output import FULL_OUTPUT, Output
@@ -28,6 +29,7 @@ from exolab.redaction import Redactor
 
 BEAT_SECONDS = 2
 PATIENCE_SECONDS = 10
+DEVICE_CHECK_SECONDS = 60
 MAX_RESULT_BYTES = 1_000_000
 MAX_TRACE_CHARACTERS = 100_000
 FULL_RESULT = "exolab/result.json"
@@ -51,6 +53,8 @@ class DurableObserver(RunObserver):  # type: ignore[misc]
         self._artifacts = {entry["name"]: entry["file_id"] for entry in run["artifacts"]}
         self._lock = threading.RLock()
         self._last_delivery = time.monotonic()
+        self._device: str | None = None
+        self._next_device_check = 0.0
         if run["attempts"]:
             self._take_over(read_series(database, run["_id"]))
 
@@ -103,7 +107,17 @@ class DurableObserver(RunObserver):  # type: ignore[misc]
         # Sacred also beats as a run ends, just before the final delivery.
         if time.monotonic() - self._last_delivery > BEAT_SECONDS / 2:
             self.update({"status": Status.RUNNING, "captured_out": self.output.excerpt()})
+            if time.monotonic() > self._next_device_check:
+                self._note_device()
             self.flush()
+
+    def _note_device(self) -> None:
+        """Asked now and then, so that a killed run has one too. A GPU that was used stays."""
+        device = device_in_use()
+        if self._device in (None, "cpu") or device not in (None, "cpu"):
+            self._device = device
+        self._next_device_check = time.monotonic() + DEVICE_CHECK_SECONDS
+        self.update({"host": {**host_info(), "device": self._device}})
 
     def artifact_event(self, name: str, filename: str, **described: Any) -> None:
         """The file must be in the spool, where it stays until it is delivered."""
@@ -137,6 +151,7 @@ class DurableObserver(RunObserver):  # type: ignore[misc]
         seconds = sum((b - a).total_seconds() for a, b in [*spans, (self._start_time, moment)])
         self.update({"status": status, "stop_time": moment.replace(tzinfo=UTC), "seconds": seconds})
         self.update({**fields, "captured_out": self.output.excerpt()})
+        self._note_device()
         if self.output.is_long:
             whole = self.outbox.folder / "output"
             self.output.write_all(whole)

@@ -8,6 +8,8 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppres
 from pathlib import Path
 from typing import Any, TextIO
 
+from exolab.recording.log_records import stream_handlers, unprinted_records
+
 HEAD_BYTES = 50_000
 TAIL_BYTES = 150_000
 FULL_OUTPUT = "exolab/output.txt"
@@ -21,18 +23,36 @@ class Output:
         self._file = tempfile.SpooledTemporaryFile(HEAD_BYTES + TAIL_BYTES)  # noqa: SIM115
         self._size = 0
         self._lock = threading.RLock()
+        self._thread = threading.local()
 
     @contextmanager
     def capturing(self) -> Iterator[None]:
-        out: Any = _Tee(sys.stdout, self)
-        err: Any = _Tee(sys.stderr, self)
-        with redirect_stdout(out), redirect_stderr(err):
-            yield
+        """Log handlers keep the streams that they were made with, so they are switched too."""
+        standard: list[Any] = [sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__]
+        tees: dict[int, Any] = {id(one): _Tee(one, self) for one in standard}
+        for handler in stream_handlers():
+            handler.stream = tees.get(id(handler.stream), handler.stream)
+        out, err = tees[id(sys.stdout)], tees[id(sys.stderr)]
+        try:
+            with (
+                redirect_stdout(out),
+                redirect_stderr(err),
+                unprinted_records(self.append, self._writes_by_this_thread),
+            ):
+                yield
+        finally:
+            for handler in stream_handlers():
+                if isinstance(handler.stream, _Tee) and handler.stream.output is self:
+                    handler.stream = handler.stream.original
 
     def append(self, text: str) -> None:
-        # A log handler can hold on to the stream after the run, and a full disk must not end one.
+        self._thread.writes = self._writes_by_this_thread() + 1
+        # A library can hold on to the stream after the run, and a full disk must not end one.
         with self._lock, suppress(ValueError, OSError):
             self._size += self._file.write(text.encode(errors="backslashreplace"))
+
+    def _writes_by_this_thread(self) -> int:
+        return getattr(self._thread, "writes", 0)
 
     @property
     def is_long(self) -> bool:
@@ -73,17 +93,17 @@ class Output:
 
 class _Tee:
     def __init__(self, stream: TextIO, output: Output) -> None:
-        self._stream, self._output = stream, output
+        self.original, self.output = stream, output
 
     def write(self, text: str) -> int:
-        self._output.append(text)
+        self.output.append(text)
         # A closed terminal or pipe is no reason to lose a run.
         with suppress(OSError):
-            self._stream.write(self._output.redact(text))
+            self.original.write(self.output.redact(text))
         return len(text)
 
     def writelines(self, lines: list[str]) -> None:
         self.write("".join(lines))
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._stream, name)
+        return getattr(self.original, name)

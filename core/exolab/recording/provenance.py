@@ -3,15 +3,15 @@
 import functools
 import io
 import os
-import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from exolab.config.plan import Plan
 from exolab.database.connection import Database, Document
 from exolab.recording.code import code_fields
-from exolab.recording.sacred_api import get_host_info
+from exolab.recording.host import answer_of, host_info
 from exolab.records.store.files import missing_files, put_file
 from exolab.records.store.schema import derived_id
 from exolab.records.store.values import storable
@@ -25,7 +25,7 @@ GIT_STATUS_SECONDS = 5
 def environment(folder: Path) -> Document:
     """Fields of the run's document, by dotted name. `folder` is where git is asked."""
     return {
-        "host": _host(),
+        "host": host_info(),
         "plugins": storable(
             {p.name: f"{p.distribution}=={p.version}" for p in registry().plugins if not p.error}
         ),
@@ -92,18 +92,14 @@ def _module_source(module: str) -> list[tuple[str, str]]:
 
 
 @functools.cache
-def _host() -> Document:
-    return dict(storable(get_host_info()))
-
-
-@functools.cache
 def _installed_packages() -> list[str]:
     """From the folders' names: reading each package's metadata takes a hundred times as long."""
     versions: dict[str, str] = {}
     for folder in sys.path:
-        for entry in Path(folder).glob("*.dist-info"):
-            name, _, version = entry.stem.rpartition("-")
-            versions.setdefault(name.lower().replace("_", "-"), version)
+        with suppress(OSError, TypeError, ValueError):
+            for entry in Path(folder).glob("*.dist-info"):
+                name, _, version = storable(entry.stem).rpartition("-")
+                versions.setdefault(name.lower().replace("_", "-"), version)
     for plugin in registry().plugins:
         versions.setdefault(plugin.distribution.lower().replace("_", "-"), plugin.version)
     return [f"{name}=={version}" for name, version in sorted(versions.items())]
@@ -116,7 +112,7 @@ def _repositories(folder: Path) -> list[Document]:
     if not git_folder:
         return []
     heads = [Path(git_folder, "HEAD"), Path(git_folder, "logs", "HEAD")]
-    state = (moment, *(head.stat().st_mtime_ns for head in heads if head.exists()))
+    state = (moment, *map(_last_change, heads))
     commit = _git(folder, state, "rev-parse", "--verify", "HEAD")
     if not commit:
         return []
@@ -125,11 +121,12 @@ def _repositories(folder: Path) -> list[Document]:
     return [{"url": url or None, "commit": commit, "dirty": dirty}]
 
 
+def _last_change(path: Path) -> int:
+    with suppress(OSError):
+        return path.stat().st_mtime_ns
+    return 0
+
+
 @functools.lru_cache(maxsize=16)
 def _git(folder: Path, state: object, *arguments: str) -> str:
-    command = ["git", "--no-optional-locks", "-C", os.fspath(folder), *arguments]
-    try:
-        answer = subprocess.run(command, capture_output=True, timeout=10, check=True)
-    except OSError, subprocess.SubprocessError:
-        return ""
-    return answer.stdout.decode(errors="replace").strip()
+    return answer_of("git", "--no-optional-locks", "-C", os.fspath(folder), *arguments)

@@ -32,7 +32,6 @@ def _importable_sacred() -> Iterator[None]:
 
 
 with _importable_sacred():
-    from sacred.host_info import get_host_info
     from sacred.metrics_logger import linearize_metrics
     from sacred.observers import RunObserver
     from sacred.run import Run
@@ -61,4 +60,4 @@ class SacredRun(Run):  # type: ignore[misc]
             self._heartbeat.join()
 
 
-__all__ = ["RunObserver", "SacredRun", "get_host_info"]
+__all__ = ["RunObserver", "SacredRun"]

@@ -15,13 +15,14 @@ import typer
 
 import exolab
 from exolab_esi import esi, read_catalogue
-from exolab_esi.evaluation import errors, places_by_star, shared_top
-from exolab_esi.example import write_example
-from exolab_esi.features import study_rows
-from exolab_esi.formula import radius_from_mass
-from exolab_esi.planets import Planets
-from exolab_esi.study import CUTS
-from exolab_esi.uncertain import Uncertain, esi_quantiles
+from exolab_esi.catalogue.uncertain import Uncertain
+from exolab_esi.formula.intervals import esi_quantiles
+from exolab_esi.formula.mass_radius import radius_from_mass
+from exolab_esi.formula.planets import Planets
+from exolab_esi.tasks.evaluation import errors, places_by_star, shared_top
+from exolab_esi.tasks.example import write_example
+from exolab_esi.tasks.features import study_rows
+from exolab_esi.tasks.study import CUTS
 
 TINY = {"seeds": 1, "epochs": 1}
 

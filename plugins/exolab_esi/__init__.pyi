@@ -1,5 +1,5 @@
-from .catalogue import Catalogue as Catalogue
-from .formula import esi as esi
-from .formula import habitable_zone as habitable_zone
-from .ranking import rank as rank
-from .sources import read_catalogue as read_catalogue
+from .catalogue.reading import Catalogue as Catalogue
+from .catalogue.sources import read_catalogue as read_catalogue
+from .formula.index import esi as esi
+from .formula.zone import habitable_zone as habitable_zone
+from .ranking.table import rank as rank

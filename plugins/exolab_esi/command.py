@@ -10,7 +10,7 @@ from exolab.console import JsonFlag, print_json, results_only, say
 from exolab.spreadsheet import write_csv
 
 if TYPE_CHECKING:
-    from exolab_esi.predictor import Predictor
+    from exolab_esi.models.predictor import Predictor
 
 
 def esi(
@@ -44,9 +44,9 @@ def esi(
     as_json: JsonFlag = False,
 ) -> None:
     """Rank planets by the Earth Similarity Index."""
-    from exolab_esi.ranking import as_rows, rank
-    from exolab_esi.report import caveats, counts, html_report, print_ranking
-    from exolab_esi.sources import read_catalogue
+    from exolab_esi.catalogue.sources import read_catalogue
+    from exolab_esi.ranking.report import caveats, counts, html_report, print_ranking
+    from exolab_esi.ranking.table import as_rows, rank
 
     if predict and model is not None:
         raise exolab.InputError("--predict trains a model and --model reuses one. Give only one.")

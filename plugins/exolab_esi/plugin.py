@@ -13,37 +13,37 @@ def exolab_components() -> list[exolab.Component]:
         _needing_torch(
             "regressor",
             "polynomial",
-            "exolab_esi.published:Polynomial",
+            "exolab_esi.models.published:Polynomial",
             "The study's polynomial without cross terms, of any degree.",
         ),
         _needing_torch(
             "regressor",
             "tanh-network",
-            "exolab_esi.published:TanhNetwork",
+            "exolab_esi.models.published:TanhNetwork",
             "The study's network, with any layer sizes.",
         ),
         _needing_torch(
             "regressor",
             "sparse-network",
-            "exolab_esi.sparse:SparseNetwork",
+            "exolab_esi.models.sparse:SparseNetwork",
             "A network on log inputs that learns which of them to ignore.",
         ),
         _needing_torch(
             "regressor",
             "mixture-network",
-            "exolab_esi.mixture:MixtureNetwork",
+            "exolab_esi.models.mixture:MixtureNetwork",
             "A network that gives a whole distribution for each row.",
         ),
         _needing_torch(
             "task",
             "esi",
-            "exolab_esi.study:Study",
+            "exolab_esi.tasks.study:Study",
             "Learn the Earth Similarity Index from a catalogue's columns.",
         ),
         _needing_torch(
             "task",
             "esi-gaps",
-            "exolab_esi.gaps:Gaps",
+            "exolab_esi.tasks.gaps:Gaps",
             "Learn to score planets whose radius or flux is unknown.",
         ),
     ]

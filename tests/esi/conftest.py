@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from exolab_esi import rank
-from exolab_esi.example import write_example
+from exolab_esi.tasks.example import write_example
 
 
 @pytest.fixture

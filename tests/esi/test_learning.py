@@ -7,11 +7,11 @@ import pytest
 
 import exolab
 import exolab.testing
-from exolab_esi import read_catalogue
-from exolab_esi.evaluation import places_by_star
-from exolab_esi.features import study_rows
-from exolab_esi.inputs import Inputs
+from exolab_esi import rank, read_catalogue
+from exolab_esi.models.inputs import Inputs
 from exolab_esi.plugin import exolab_components
+from exolab_esi.tasks.evaluation import places_by_star
+from exolab_esi.tasks.features import study_rows
 
 QUICK = {"name": "polynomial", "max_epochs": [4]}
 
@@ -109,6 +109,33 @@ def test_hidden_values_do_not_reach_the_predictions(example):
     after = artifact(log, "predictions.csv").query("hidden == 'both'")
     assert (after["esi"] != before["esi"]).all()
     pd.testing.assert_series_equal(after["predicted"], before["predicted"])
+
+
+@pytest.mark.parametrize(
+    ("task", "options"),
+    [
+        ("esi", {"regressor": {"epochs": 1}, "rival": QUICK}),
+        ("esi-gaps", {"regressor": {"epochs": 1}, "rounds": 1}),
+    ],
+)
+def test_every_metric_has_a_direction(example, task, options):
+    _, log = run_task(task, catalogue=example, **options)
+    assert log.directions == dict.fromkeys(log.metrics, "min") != {}
+
+
+def test_a_score_from_beyond_the_training_range_is_marked(example):
+    table = pd.read_csv(example).head(2).assign(mass=[10, 20_000], mass_error=None)
+    table.to_csv("new.csv", index=False)
+    study = run_task("esi", catalogue=example, regressor=QUICK)[1].saved_model
+    assert study.predict_file("new.csv")["beyond_training"] == ["", "mass"]
+    with pytest.raises(exolab.InputError, match="of a run of `esi-gaps`"):
+        rank("new.csv", study)
+
+    table.assign(radius=None).to_csv("new.csv", index=False)
+    gaps = run_task("esi-gaps", catalogue=example, regressor={"epochs": 1}, rounds=1)[1].saved_model
+    found = pd.DataFrame(gaps.predict_file("new.csv")).set_index("name").loc[table["name"]]
+    marked = found["notes"].str.contains("beyond the training range, interval unverified")
+    assert marked.tolist() == [False, True]
 
 
 def test_the_study_on_its_own_catalogue(catalogues):

@@ -1,11 +1,15 @@
+import astropy.units as u
 import numpy as np
 import pandas as pd
 import pytest
+from astropy.table import MaskedColumn
+from astropy.utils.masked import Masked
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import exolab
 from exolab_esi import esi, habitable_zone, rank
+from exolab_esi.formula.mass_radius import radius_from_mass
 
 POSITIVE = st.floats(1e-3, 1e3)
 
@@ -32,6 +36,55 @@ def test_zones():
     assert list(habitable_zone(1.25, 5780, [0, 0.5])) == ["optimistic", "conservative"]
 
 
+@pytest.mark.filterwarnings("error")
+def test_no_formula_gives_a_value_outside_its_range():
+    stars = [2599, 2600, 7200, 7201, 30_000, 0, -5780, np.inf]
+    assert list(habitable_zone(0.7, stars)) == ["unknown", *["conservative"] * 2, *["unknown"] * 5]
+    assert set(habitable_zone([0.01, 1, 1000], 10_000)) == {"unknown"}
+    assert set(habitable_zone([-1, np.inf], 5780)) == {"unknown"}
+    assert set(habitable_zone(1, 5780, [-0.1, 1, 1.5, np.nan])) == {"unknown"}
+    assert np.isnan(esi([-1, -3, 0, np.inf, 1, 1, 1], [1, 1, 1, 1, -1, -3, np.inf])).all()
+    assert esi(1, 0) == pytest.approx(1 - 0.5**0.5)
+    radii = radius_from_mass(np.array([1e-5, 1, 26_599, 26_601, 166_500, 1e6]))
+    np.testing.assert_allclose(radii, [np.nan, 1.008, 11.33, 11.32, 57, np.nan], rtol=0.005)
+
+
+def test_a_ranking_says_why_it_gives_no_zone(ranked):
+    table = ranked("name,radius,flux,teff\nCool,1,0.6,2566\nWarm,1,0.6,2700\nHot,1,0.6,9000\n")
+    assert table["zone"].tolist() == ["unknown", "conservative", "unknown"]
+    assert table["notes"].str.contains("outside 2600–7200 K").tolist() == [True, False, True]
+
+
+def test_units_are_converted():
+    assert esi(2 * 6378.1 * u.km, 4 * 1.361 * u.kW / u.m**2) == pytest.approx(esi(2, 4))
+    assert esi([1] * u.R_jup, 50 * u.percent) == pytest.approx(esi(11.209, 0.5), abs=1e-5)
+    assert habitable_zone(1.7e6 * u.erg / u.s / u.cm**2, 5.78 * u.kK, 50 * u.percent) == (
+        "conservative"
+    )
+    with pytest.raises(exolab.InputError, match="radius is in earthMass"):
+        esi(1 * u.M_earth, 1)
+    with pytest.raises(exolab.InputError, match="star_temperature is in solLum"):
+        habitable_zone(1, 1 * u.L_sun)
+
+
+@pytest.mark.parametrize(
+    "radius",
+    [
+        np.ma.array([2, 1], mask=[False, True]),
+        MaskedColumn([12756.2, 1], mask=[False, True], unit="km"),
+        Masked([2, 1] * u.R_earth, mask=[False, True]),
+        pd.Series([2, None], dtype="Float64"),
+    ],
+    ids=lambda radius: type(radius).__name__,
+)
+def test_what_is_masked_stays_unknown(radius):
+    np.testing.assert_allclose(esi(radius, 1), [esi(2, 1), np.nan])
+
+
+def test_a_column_keeps_its_rows():
+    assert esi(pd.Series({"Earth": 1}), 1).to_dict() == {"Earth": 1}
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -48,6 +101,7 @@ def test_zones():
         "pl_name,pl_rade,pl_insol\nA b,9,\nA b,2.242,4\n",
         "Planet Name,Planet Radius,Stellar Flux\n,R_earth,S_earth\nA b,2.242,4\n",
         "name,radius,flux,distance\n,,,pc\nA b,2.242,4,9\nTotal,2.242,4,\nAverage:,2.242,4,\n",
+        "|Planet Name|Planet Radius|mass|flux|\n A b                 2.242         4\n",
         "name,radius,flux\n,-,-\nA b,2.242,4\n",
         "id,name,radius,flux\n1,A b,2.242,4\nTOTAL,,2.242,4\n",
         "pl_name,pl_rade,pl_orbsmax,st_lum,pl_orbeccen,pl_orbeccenlim\nA b,2.242,5,2,0.9,1\n",
@@ -177,6 +231,9 @@ def test_phls_scores_and_zones_are_matched(catalogues, edition):
     given = theirs[["P_RADIUS", "P_FLUX"]].notna().all(axis="columns")
     assert given.sum() > 5000
     assert (ours["esi"] - theirs["P_ESI"])[given].abs().max(skipna=False) < 1e-6
+    beyond = (theirs["S_TEMPERATURE"] < 2600) | (theirs["S_TEMPERATURE"] > 7200)
+    assert set(ours["zone"][beyond]) == {"unknown"}
+    ours, theirs = ours[~beyond], theirs[~beyond]
     assert (ours["zone"].isin(["optimistic", "conservative"]) == theirs["P_HABZONE_OPT"]).all()
     assert ((ours["zone"] == "conservative") == theirs["P_HABZONE_CON"]).all()
 

@@ -1,4 +1,4 @@
-"""Positive quantities with error bars, and their way through the formula."""
+"""Positive quantities with error bars."""
 
 from dataclasses import dataclass
 from statistics import NormalDist
@@ -8,22 +8,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exolab import BoolArray, FloatArray
-from exolab_esi.formula import esi
 
-CONFIDENCE = 0.9
-_LONGEST_BAR = 1000
-_DRAWS, _STRIDE = 610, 377
-
-# Neighbouring Fibonacci numbers make a lattice that covers the unit square evenly, so intervals
-# need few draws and no seed.
-LEVELS = (np.arange(_DRAWS) + 0.5) / _DRAWS
+DRAWS = 610
+LEVELS = (np.arange(DRAWS) + 0.5) / DRAWS
+"""The probabilities whose quantiles stand for a distribution."""
 _DEVIATES = np.array([NormalDist().inv_cdf(level) for level in LEVELS])
-_PAIRING = np.arange(_DRAWS) * _STRIDE % _DRAWS
+_LONGEST_BAR, _DEEPEST_BAR = 1000, 0.9
+"""As shares of the value: a bar that reaches zero has no logarithm."""
 
 
 @dataclass(frozen=True)
 class Uncertain:
-    """Values, and the standard deviations of their logarithms on each side. NaN is unknown."""
+    """Positive values, each with a two-sided log-normal distribution. NaN is unknown.
+
+    `value` is the median, and `up` and `down` are the standard deviations of its logarithm above
+    and below. All three are (planets,). Products add them in quadrature, and a power x^p scales
+    them by |p|, as for independent errors.
+    """
 
     value: FloatArray
     up: FloatArray
@@ -31,18 +32,24 @@ class Uncertain:
 
     @classmethod
     def from_bars(cls, value: FloatArray, above: FloatArray, below: FloatArray) -> Self:
-        """A bar of zero length is no bar, and one that is given on one side holds for both."""
+        """From error bars in the values' own unit: up = ln(1 + above/x), down = −ln(1 − below/x).
+
+        A bar of zero length is no bar, and one that is given on one side holds for both. A bar
+        counts up to 1000 times the value, and down to a tenth of it.
+        """
         lengths = (np.minimum(np.abs(bar), _LONGEST_BAR * value) for bar in (above, below))
         above, below = (np.where(length == 0, np.nan, length) / value for length in lengths)
         above, below = (np.where(np.isnan(a), b, a) for a, b in [(above, below), (below, above)])
-        return cls(value, np.log1p(above), -np.log1p(-np.minimum(below, 0.9)))
+        return cls(value, np.log1p(above), -np.log1p(-np.minimum(below, _DEEPEST_BAR)))
 
     @property
     def known(self) -> BoolArray:
+        """(planets,): where there is a value."""
         return np.isfinite(self.value)
 
     @property
     def has_error(self) -> BoolArray:
+        """(planets,): where there is a value with an error."""
         return self.known & np.isfinite(self.up)
 
     def __getitem__(self, rows: BoolArray | NDArray[np.intp]) -> Uncertain:
@@ -78,10 +85,3 @@ class Uncertain:
         spread = np.where(_DEVIATES > 0, self.up[:, None], self.down[:, None])
         draws: FloatArray = self.value[:, None] * np.exp(spread * _DEVIATES)
         return draws
-
-
-def esi_quantiles(radius: FloatArray, flux: FloatArray) -> FloatArray:
-    """(3, planets): the interval's low end, the median and the high end, from draws of each."""
-    ordered = np.sort(esi(radius, flux[:, _PAIRING]), axis=1)
-    tail = int(_DRAWS * (1 - CONFIDENCE) / 2)
-    return ordered[:, [tail, _DRAWS // 2, -1 - tail]].T

@@ -12,15 +12,20 @@ from torch import Tensor, nn
 
 import exolab
 from exolab import FloatArray
-from exolab_esi.inputs import Imputation
-from exolab_esi.network import Epochs, Layers, Network, Tensors, perceptron
+from exolab_esi.models.inputs import Imputation
+from exolab_esi.models.network import Epochs, Layers, Network, Tensors, perceptron
 
 _NARROWEST = 0.02
 _KNOTS = np.linspace(-4.5, 4.5, 61)
 
 
 class MixtureNetwork(Network):
-    """Gives a mixture of normal distributions for each row, and predicts its median."""
+    """Gives a mixture of normal distributions for each row, and predicts its median.
+
+        p(y | x) = Σ_k π_k(x) N(y; μ_k(x), σ_k(x)²)
+
+    It is trained by maximum likelihood, with σ_k at least 0.02 in the target's unit.
+    """
 
     class Options(Network.Options):
         imputation: Imputation = "mean"
@@ -43,7 +48,7 @@ class MixtureNetwork(Network):
         for epoch in self.anneal(training, _surprise, options.learning_rate, options.epochs):
             with torch.no_grad():
                 surprise = _surprise(self.module(validation[0]), validation[1])
-            log.metric("validation_loss", float(surprise), epoch)
+            log.metric("validation_loss", float(surprise), epoch, best="min")
             log.progress("Training", epoch, options.epochs)
         return {"epochs": options.epochs}
 
@@ -51,12 +56,15 @@ class MixtureNetwork(Network):
         return self.quantiles(features, np.array([0.5]))[:, 0]
 
     def quantiles(self, features: pd.DataFrame, levels: FloatArray) -> FloatArray:
-        """(rows, levels)."""
+        """(rows, levels): the target's quantiles at these probabilities.
+
+        They are NaN for levels beyond 4.5σ, where the distribution is not tabulated.
+        """
         quantiles = np.empty((len(features), len(levels)))
         for row, (logits, centres, widths) in enumerate(self.outputs(features)):
             knots = np.sort((centres + np.outer(_KNOTS, widths)).ravel())
             below = ndtr((knots[:, None] - centres) / widths) @ softmax(logits)
-            quantiles[row] = np.interp(levels, below, knots)
+            quantiles[row] = np.interp(levels, below, knots, left=np.nan, right=np.nan)
         return quantiles
 
 

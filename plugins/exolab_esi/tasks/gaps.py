@@ -11,16 +11,18 @@ import pydantic
 
 import exolab
 from exolab import BoolArray, Choice, FloatArray, Regressor
-from exolab_esi import figures
-from exolab_esi.evaluation import permutation_importance, places_by_star
-from exolab_esi.example import write_example
-from exolab_esi.formula import esi, radius_from_mass
-from exolab_esi.learner import Learner
-from exolab_esi.logs import PrefixedLog, csv_bytes
-from exolab_esi.planets import Planets
-from exolab_esi.predictor import TARGETS, Predictor, clues, stretched
-from exolab_esi.sources import CatalogueFile, read_catalogue
-from exolab_esi.uncertain import CONFIDENCE, LEVELS, esi_quantiles
+from exolab_esi.catalogue.sources import CatalogueFile, read_catalogue
+from exolab_esi.catalogue.uncertain import LEVELS
+from exolab_esi.formula.index import esi
+from exolab_esi.formula.intervals import CONFIDENCE, esi_quantiles
+from exolab_esi.formula.mass_radius import radius_from_mass
+from exolab_esi.formula.planets import Planets
+from exolab_esi.models.learner import Learner
+from exolab_esi.models.predictor import TARGETS, Predictor, clues, stretched
+from exolab_esi.tasks import figures
+from exolab_esi.tasks.evaluation import permutation_importance, places_by_star
+from exolab_esi.tasks.example import write_example
+from exolab_esi.tasks.logs import PrefixedLog, csv_bytes
 
 FOLDS = 7
 _STARLIGHT = ("flux", "star_luminosity", "star_temperature", "star_radius")
@@ -45,6 +47,16 @@ _FAMILIAR = 30
 
 
 class Gaps:
+    """Trains one regressor for ln R and one for ln S, and tests them on hidden values.
+
+    The stars are dealt into seven folds. In each round five train, one calibrates and one tests.
+    The calibration is split conformal prediction: of the n factors that would stretch each planet's
+    interval just far enough to hold its true index, it takes the ⌈0.9 (n + 1)⌉-th smallest.
+
+    For a hidden `radius`, `flux` and `both`, the result holds the index's `mae`, that of the
+    textbook relations, and the intervals' `coverage` and mean `width`.
+    """
+
     class Options(exolab.Options):
         catalogue: CatalogueFile
         """A file, "nasa" or "phl"."""

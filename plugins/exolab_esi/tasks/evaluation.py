@@ -9,6 +9,7 @@ _SHUFFLES = 3
 
 
 def errors(predicted: FloatArray, true: FloatArray) -> dict[str, float]:
+    """The mean squared and mean absolute error, as `mse` and `mae`, of two (rows,) arrays."""
     return {
         "mse": float(np.mean((predicted - true) ** 2)),
         "mae": float(np.mean(np.abs(predicted - true))),

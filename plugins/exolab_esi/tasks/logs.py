@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 import exolab
-from exolab import Model
+from exolab import Direction, Model
 from exolab.spreadsheet import print_csv
 
 
@@ -23,9 +23,11 @@ class PrefixedLog:
         folder.mkdir(exist_ok=True)
         return folder
 
-    def metric(self, name: str, value: float, step: int | None = None) -> None:
+    def metric(
+        self, name: str, value: float, step: int | None = None, *, best: Direction | None = None
+    ) -> None:
         self.series.setdefault(name, []).append(value)
-        self._log.metric(f"{self._prefix}_{name}", value, step)
+        self._log.metric(f"{self._prefix}_{name}", value, step, best=best)
 
     def artifact(self, name: str, content: bytes | Path) -> None:
         self._log.artifact(f"{self._prefix}_{name}", content)
@@ -38,6 +40,7 @@ class PrefixedLog:
 
 
 def csv_bytes(table: pd.DataFrame) -> bytes:
+    """The table without its index, as a file that a spreadsheet opens safely."""
     text = io.StringIO()
     print_csv(text, list(table.columns), table.itertuples(index=False))
     return text.getvalue().encode()

@@ -11,13 +11,14 @@ import pydantic
 
 import exolab
 from exolab import Choice, FloatArray, Regressor
-from exolab_esi import figures
-from exolab_esi.evaluation import errors, permutation_importance, places_by_star, shared_top
-from exolab_esi.example import write_example
-from exolab_esi.features import numeric_columns, study_rows
-from exolab_esi.learner import Learner
-from exolab_esi.logs import PrefixedLog, csv_bytes
-from exolab_esi.sources import CatalogueFile, read_catalogue
+from exolab_esi.catalogue.sources import CatalogueFile, read_catalogue
+from exolab_esi.models.learner import Learner
+from exolab_esi.ranking.table import marked_names
+from exolab_esi.tasks import figures
+from exolab_esi.tasks.evaluation import errors, permutation_importance, places_by_star, shared_top
+from exolab_esi.tasks.example import write_example
+from exolab_esi.tasks.features import numeric_columns, study_rows
+from exolab_esi.tasks.logs import PrefixedLog, csv_bytes
 
 PUBLISHED = {
     "polynomial": {"published_mse": 0.008, "published_mae": 0.06},
@@ -28,11 +29,20 @@ _FEWEST_STARS = 100
 
 
 class StudyModel(Learner):
-    def predict_file(self, path: Path) -> dict[str, Any]:
+    """The model that `esi` stores: the index, from the columns that it was trained on."""
+
+    def predict_file(self, path: str | Path) -> dict[str, Any]:
+        """Each planet's `name` and `esi`, in the file's order.
+
+        `beyond_training` names its columns that lie outside the training range. Each counts as the
+        range's edge, so that such a score is not to be trusted.
+        """
         catalogue = read_catalogue(path)
+        features = numeric_columns(catalogue)
         return {
             "name": catalogue.labels["name"].tolist(),
-            "esi": self.regressor.predict(numeric_columns(catalogue)).tolist(),
+            "esi": self.regressor.predict(features).tolist(),
+            "beyond_training": marked_names(self.beyond_training(features)),
         }
 
 
@@ -44,6 +54,12 @@ class _Trial:
 
 
 class Study:
+    """Repeats "Habitable Exoplanets: A Machine Learning Project" with any regressor.
+
+    The rows are split 70/15/15 by star into training, validation and test. The result holds the
+    test rows' `mse` and `mae`, and in `top_ten` how many of their true best ten the model finds.
+    """
+
     class Options(exolab.Options):
         catalogue: CatalogueFile
         """A file, "nasa" or "phl"."""
@@ -107,7 +123,7 @@ def _try(
     model = StudyModel.untrained(choice)
     start = time.perf_counter()
     facts = model.regressor.fit(training, validation, seed=seed, log=log)
-    log.metric("seconds_to_train", time.perf_counter() - start, 0)
+    log.metric("seconds_to_train", time.perf_counter() - start, 0, best="min")
     predicted = model.regressor.predict(features)
     importance = permutation_importance(model.regressor, features, true, seed)
     table = importance.rename_axis("feature").reset_index(name="mse_increase")

@@ -5,8 +5,8 @@ from typing import Any
 import pandas as pd
 
 from exolab.console import print_table
-from exolab_esi.catalogue import Catalogue
-from exolab_esi.ranking import as_rows
+from exolab_esi.catalogue.reading import Catalogue
+from exolab_esi.ranking.table import as_rows
 
 _COLUMNS = ("rank", "name", "ESI", "90% interval", "basis", "zone", "radius", "flux", "remarks")
 _MEANING = "The index compares radius and flux with the Earth's. It does not measure habitability."
@@ -22,14 +22,17 @@ _PREVIEWED = 5
 
 
 def counts(ranking: pd.DataFrame) -> dict[str, int]:
+    """How many planets are `ranked`, `flagged` and `unscored`."""
     return {name: len(rows) for name, rows in _sections(ranking).items()}
 
 
 def caveats(ranking: pd.DataFrame) -> list[str]:
+    """The sentences that a reader of this ranking must not miss."""
     return [_MEANING, *([_UNVERIFIED] if (ranking["basis"] == "predicted").any() else [])]
 
 
 def print_ranking(ranking: pd.DataFrame, top: int) -> None:
+    """Print the best `top` planets, and the first few flagged and unscored ones."""
     sections = _sections(ranking)
     for name, rows in sections.items():
         shown = rows.head(top if name == "ranked" else min(top, _PREVIEWED))
@@ -42,8 +45,9 @@ def print_ranking(ranking: pd.DataFrame, top: int) -> None:
 
 
 def html_report(ranking: pd.DataFrame, catalogue: Catalogue, top: int, model: int | None) -> str:
+    """A self-contained page that unfolds beyond `top` rows. `model` is the id of a run."""
     from exolab.pages import Page
-    from exolab_esi.figures import radius_and_flux
+    from exolab_esi.ranking.figure import radius_and_flux
 
     page = Page(f"Earth Similarity Index: {catalogue.path.name}")
     page.paragraph(" ".join([*caveats(ranking), _BASES]))

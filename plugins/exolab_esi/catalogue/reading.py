@@ -11,8 +11,8 @@ import pandas as pd
 from exolab import BoolArray, FloatArray, InputError
 from exolab.console import say
 from exolab.tables import Table, read_table
-from exolab_esi import columns
-from exolab_esi.uncertain import Uncertain
+from exolab_esi.catalogue import columns
+from exolab_esi.catalogue.uncertain import Uncertain
 
 _SUMMARY = re.compile(
     r"((grand |sub-?)?totals?|sum|average|mean|median|min(imum)?|max(imum)?|count) ?(:|\(.*\))?",
@@ -22,22 +22,40 @@ _SUMMARY = re.compile(
 
 @dataclass(frozen=True)
 class Catalogue:
-    """What a file states, with one row for each planet. Nothing is derived here."""
+    """What a file states, with one row for each planet. Nothing is derived here.
+
+    `read_catalogue` makes one, and `rank` takes it. Every array and frame has a row for each
+    planet, in the file's order, and NaN stands for what the file does not give.
+
+    Attributes:
+        path: The file, which for a download lies in the cache.
+        sha256: Of the file's bytes.
+        table: All of the file's columns, as text.
+        labels: `name`, `star`, `method`, and booleans that say how the values came about.
+        quantities: With their errors: `radius`, `flux` and `mass` in Earth units, `period` in
+            days, `semi_major_axis` in au, `star_temperature` in kelvins, and `star_luminosity`,
+            `star_radius` and `star_mass` in solar units. Impossible values are unknown here.
+        eccentricity: Of each orbit.
+        eccentricity_error: The longer of its two bars.
+        impossible: For each quantity, whether the file gives a value that cannot be.
+    """
 
     path: Path
     sha256: str
     table: Table
     labels: pd.DataFrame
-    """`name`, `star`, `method`, and booleans that say how the values came about."""
     quantities: dict[str, Uncertain]
-    """Impossible values are unknown here."""
     eccentricity: FloatArray
     eccentricity_error: FloatArray
     impossible: pd.DataFrame
-    """For each quantity, whether the file gives a value that cannot be."""
 
 
 def parse_catalogue(path: Path) -> Catalogue:
+    """Read a text table, whose columns `columns.py` names.
+
+    Summary rows are left out, and of a planet's rows in NASA's PS table one is kept. A column in
+    another unit, or a cell that is no number, is an InputError.
+    """
     table = read_table(path, columns.KNOWN)
     if table.find(*columns.NAME) is None:
         columns.require_for_formula(table)

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from exolab_esi.formula import radius_from_mass
+from exolab_esi.formula.mass_radius import radius_from_mass
 
 
 def write_example(folder: Path, planets: int = 400) -> Path:

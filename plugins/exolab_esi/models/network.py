@@ -1,5 +1,6 @@
 """What the regressors share: their inputs, their training loop, and their files."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,7 +16,7 @@ from torch import Tensor, nn
 
 import exolab
 from exolab import FloatArray
-from exolab_esi.inputs import Imputation, Inputs, Scaling
+from exolab_esi.models.inputs import Imputation, Inputs, Scaling
 
 Rows = tuple[pd.DataFrame, FloatArray]
 Tensors = tuple[Tensor, Tensor]
@@ -27,7 +28,10 @@ Epochs = Annotated[int, pydantic.Field(ge=1, le=100_000)]
 
 
 class Network(ABC):
-    """A regressor made of `Inputs` and a torch module."""
+    """A regressor made of `Inputs` and a torch module.
+
+    A subclass says in `build` what the module is, and in `learn` how it trains.
+    """
 
     class Options(exolab.Options):
         scaling: Scaling = "log"
@@ -54,6 +58,10 @@ class Network(ABC):
     def fit(
         self, training: Rows, validation: Rows, *, seed: int, log: exolab.Logger
     ) -> dict[str, Any]:
+        """Learn the scaling and the weights, and return facts about the training.
+
+        Each set is a table (rows, features), with NaN for what is unknown, and its targets (rows,).
+        """
         self.inputs = Inputs.learn(training[0], self.options.scaling, self.options.imputation)
         with _reproducibly(seed):
             self.module = self._untrained()
@@ -63,18 +71,26 @@ class Network(ABC):
         return {"parameters": sum(map(torch.numel, self.module.parameters())), **facts}
 
     def predict(self, features: pd.DataFrame) -> FloatArray:
+        """(rows,): the target for each row of a table with the training columns."""
         return self.outputs(features)[:, 0]
 
+    def beyond_training(self, features: pd.DataFrame) -> pd.DataFrame:
+        """True for each value outside the training range, which counts as that range's edge."""
+        return self.inputs.beyond_range(features)
+
     def outputs(self, features: pd.DataFrame) -> FloatArray:
+        """(rows, …): all that the module gives."""
         with torch.no_grad():
             return np.asarray(self.module(self._encoded(features)).numpy(), np.float64)
 
     def save(self, folder: Path) -> None:
+        """Write the scaling and the weights as NPZ files of plain arrays."""
         self.inputs.save(folder / "inputs.npz")
         weights: dict[str, Any] = {k: v.numpy() for k, v in self.module.state_dict().items()}
         np.savez(folder / "weights.npz", **weights)
 
     def load(self, folder: Path) -> None:
+        """Read what `save` wrote, into a network with the same options."""
         self.inputs = Inputs.load(folder / "inputs.npz")
         self.module = self._untrained()
         with np.load(folder / "weights.npz") as weights:
@@ -83,6 +99,7 @@ class Network(ABC):
     def epoch(
         self, rows: Tensors, loss: Callable[[Tensor, Tensor], Tensor], adam: torch.optim.Adam
     ) -> None:
+        """One pass through the rows in a random order, with a step for each batch."""
         features, targets = rows
         for batch in torch.split(torch.randperm(len(targets)), self.options.batch_size):
             adam.zero_grad()
@@ -101,6 +118,7 @@ class Network(ABC):
             yield epoch + 1
 
     def squared_error(self, rows: Tensors) -> float:
+        """The module's mean squared error on these rows."""
         with torch.no_grad():
             return float(mean_square(self.module(rows[0]), rows[1]))
 
@@ -117,19 +135,21 @@ class Network(ABC):
 
 
 def mean_square(outputs: Tensor, targets: Tensor) -> Tensor:
+    """The mean squared error of the first of the outputs (rows, …) against targets (rows,)."""
     return nn.functional.mse_loss(outputs[:, 0], targets)
 
 
 def perceptron(sizes: Sequence[int], activation: type[nn.Module]) -> nn.Sequential:
+    """Dense layers of these widths, from input to output. The last has no activation."""
     layers = [part for pair in pairwise(sizes) for part in (nn.Linear(*pair), activation())]
     return nn.Sequential(*layers[:-1])
 
 
 @contextmanager
 def _reproducibly(seed: int) -> Iterator[None]:
-    """One thread is also the fastest for networks this small."""
+    """The default of one thread is also the fastest for networks this small."""
     threads = torch.get_num_threads()
-    torch.set_num_threads(1)
+    torch.set_num_threads(int(os.environ.get("EXOLAB_NETWORK_THREADS") or 1))
     try:
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)

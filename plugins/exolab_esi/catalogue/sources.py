@@ -9,8 +9,8 @@ import pydantic
 import exolab
 from exolab import InputError, nasa
 from exolab.downloads import download
-from exolab_esi import columns
-from exolab_esi.catalogue import Catalogue, parse_catalogue
+from exolab_esi.catalogue import columns
+from exolab_esi.catalogue.reading import Catalogue, parse_catalogue
 
 PHL_ADDRESS = "https://www.hpcf.upr.edu/~abel/phl/hwc/data/hwc.csv"
 
@@ -25,7 +25,17 @@ _NASA_COLUMNS = (
 
 
 def read_catalogue(source: str | Path, *, refresh: bool = False) -> Catalogue:
-    """Read a file, or download the current catalogue of "nasa" or "phl"."""
+    """Read a file of planets, or download the current catalogue.
+
+    Args:
+        source: A PHL edition, a NASA export or a table with a `name` column. Or "nasa" for the
+            Exoplanet Archive's PSCompPars, or "phl" for the Habitable Worlds Catalog.
+        refresh: Download even if the cached copy is less than a day old.
+
+    Raises:
+        InputError: The file is missing, or cannot be read in just one way.
+        DownloadError: The server did not give a catalogue that can be ranked.
+    """
     return parse_catalogue(locate(source, refresh=refresh))
 
 

@@ -30,6 +30,8 @@ SMALLEST, LARGEST = 1e-20, 1e20
 
 @dataclass(frozen=True)
 class Quantity:
+    """One physical quantity: its unit in exolab, and the columns that may hold it, best first."""
+
     unit: str
     unit_spellings: str
     """A pattern for what may stand in brackets after the column's name."""

@@ -19,7 +19,13 @@ _RIDGE = 1e-3
 
 @dataclass(frozen=True)
 class Inputs:
-    """Turns a table with unknown values into finite numbers of order one."""
+    """Turns a table with unknown values into finite numbers of order one.
+
+    Each array has an entry for each of the k `columns`, and `covariance` is (k, k). A value x, or
+    its logarithm, becomes z = (x − offset) / unit. A row's unknown values u then follow from its
+    known ones o as the mean of a normal distribution given those: z_u = μ_u + Σ_uo Σ_oo⁻¹ (z_o −
+    μ_o).
+    """
 
     columns: NDArray[np.str_]
     lowest: FloatArray
@@ -34,6 +40,12 @@ class Inputs:
 
     @classmethod
     def learn(cls, features: pd.DataFrame, scaling: Scaling, imputation: Imputation) -> Self:
+        """Fit to training rows. Columns without any value are dropped.
+
+        "min-max" scales each column to 0 to 1. "log" standardises it, as its logarithm if 99% of
+        its values are positive. "regression" imputation estimates μ and Σ in rounds, each from the
+        last one's filled table.
+        """
         known = features.astype(float).dropna(axis="columns", how="all")
         values = known.to_numpy(copy=True)
         logarithmic = ((known <= 0).sum() <= 0.01 * known.count()).to_numpy() & (scaling == "log")
@@ -55,7 +67,7 @@ class Inputs:
         return cls(columns, lowest, highest, logarithmic, offset, unit, mean, covariance)
 
     def apply(self, features: pd.DataFrame) -> tuple[FloatArray, BoolArray]:
-        """The scaled and imputed values, and which of them were unknown."""
+        """The scaled and imputed values, and which of them were unknown. Both are (rows, k)."""
         if lacking := [name for name in self.columns.tolist() if name not in features]:
             raise InputError(f"The model needs the columns {', '.join(lacking)}.")
         values = np.clip(features[self.columns].to_numpy(float), self.lowest, self.highest)
@@ -63,11 +75,18 @@ class Inputs:
         scaled = (values - self.offset) / self.unit
         return _imputed(scaled, self.mean, self.covariance), np.isnan(scaled)
 
+    def beyond_range(self, features: pd.DataFrame) -> pd.DataFrame:
+        """True for each value that `apply` moves to the edge of the training range."""
+        used = features[self.columns].astype(float)
+        return (used < self.lowest) | (used > self.highest)
+
     def save(self, path: Path) -> None:
+        """Write the arrays to an NPZ file."""
         np.savez(path, **{field.name: getattr(self, field.name) for field in fields(self)})
 
     @classmethod
     def load(cls, path: Path) -> Self:
+        """Read what `save` wrote."""
         with np.load(path) as arrays:
             return cls(**arrays)
 

@@ -13,8 +13,8 @@ import torch
 from torch import Tensor, nn
 
 import exolab
-from exolab_esi.inputs import Imputation, Scaling
-from exolab_esi.network import Epochs, Layers, Network, Tensors, mean_square, perceptron
+from exolab_esi.models.inputs import Imputation, Scaling
+from exolab_esi.models.network import Epochs, Layers, Network, Tensors, mean_square, perceptron
 
 _SOME = pydantic.Field(min_length=1, max_length=20)
 
@@ -56,8 +56,8 @@ class _Searched(Network):
         best = min(outcomes, key=lambda one: np.nan_to_num(one.curves[-1][1], nan=np.inf))
         self.module = best.module
         for epoch, (training_error, validation_error) in enumerate(best.curves, 1):
-            log.metric("training_mse", training_error, epoch)
-            log.metric("validation_mse", validation_error, epoch)
+            log.metric("training_mse", training_error, epoch, best="min")
+            log.metric("validation_mse", validation_error, epoch, best="min")
         return {**best.settings, "epochs": len(best.curves), "settings_tried": len(outcomes)}
 
     def _outcomes(self, rate: float, training: Tensors, validation: Tensors) -> list[_Outcome]:
@@ -88,6 +88,11 @@ class _Powers(nn.Module):
 
 
 class Polynomial(_Searched):
+    """The study's polynomial: y = b + Σ_j Σ_n w_jn x_jⁿ, for n from 1 to `degree`.
+
+    The x_j are the scaled inputs. There are no products of two of them.
+    """
+
     class Options(_Searched.Options):
         degree: Annotated[int, pydantic.Field(ge=1, le=50)] = 2
 
@@ -105,6 +110,8 @@ class Polynomial(_Searched):
 
 
 class TanhNetwork(_Searched):
+    """The study's network: dense `layers` with tanh, and one linear output."""
+
     class Options(_Searched.Options):
         layers: Layers = (32, 16)
 

@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 from exolab import BoolArray, FloatArray
-from exolab_esi.learner import Learner
-from exolab_esi.planets import Planets
-from exolab_esi.ranking import as_rows, rank
-from exolab_esi.uncertain import LEVELS, esi_quantiles
+from exolab_esi.catalogue.uncertain import LEVELS
+from exolab_esi.formula.intervals import esi_quantiles
+from exolab_esi.formula.planets import Planets
+from exolab_esi.models.learner import Learner
+from exolab_esi.ranking.table import as_rows, rank
 
 TARGETS = ("radius", "flux")
 CLUES = (
@@ -26,7 +27,11 @@ _TESTED_WITH = {"radius": ["mass"], "flux": ["semi_major_axis", "star_mass"]}
 
 
 def clues(planets: Planets, hidden: Collection[str] = ()) -> pd.DataFrame:
-    """What was measured. A catalogue's own estimates would leak what they were made from."""
+    """(planets, 10): the `CLUES` that were measured, and `mass_error`, that of ln M.
+
+    The `hidden` ones are NaN. So are a catalogue's own estimates, which would leak what they were
+    made from.
+    """
     labels = planets.labels
     table = pd.DataFrame({name: planets.quantities[name].value for name in CLUES})
     table.loc[labels["radius_is_estimate"].to_numpy(), "radius"] = np.nan
@@ -38,6 +43,13 @@ def clues(planets: Planets, hidden: Collection[str] = ()) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class Predictor:
+    """The model that `esi-gaps` stores, which `rank` and `exolab esi --model` take.
+
+    It draws a lacking radius or flux from a learned distribution, and a known one from its error
+    bar. The draws go through the formula, and the interval is then stretched about its median so
+    that it held for 90% of the calibration planets.
+    """
+
     learners: dict[str, Learner]
     """One for the logarithm of each of `TARGETS`."""
     stretches: dict[str, float]
@@ -46,6 +58,7 @@ class Predictor:
     """For each target, the discovery methods that are common among its training planets."""
 
     def applies_to(self, planets: Planets) -> BoolArray:
+        """(planets,): where at least one clue is known."""
         return clues(planets).notna().any(axis="columns").to_numpy()
 
     def score(self, planets: Planets) -> FloatArray:
@@ -65,7 +78,16 @@ class Predictor:
             unfamiliar |= strange & ~planets.quantities[name].known
         return unfamiliar
 
+    def is_beyond_training(self, planets: Planets) -> BoolArray:
+        """(planets,): where a lacking value is learned from one outside the training range."""
+        table, beyond = clues(planets), np.zeros(len(planets), bool)
+        for name, learner in self.learners.items():
+            outside = learner.beyond_training(table).any(axis="columns").to_numpy()
+            beyond |= outside & ~planets.quantities[name].known
+        return beyond
+
     def learned_draws(self, name: str, table: pd.DataFrame) -> FloatArray:
+        """(planets, draws): the radius's or flux's quantiles in Earth units, from `clues`."""
         logarithms: FloatArray = self.learners[name].regressor.quantiles(table, LEVELS)
         return np.exp(logarithms)
 
@@ -87,11 +109,13 @@ class Predictor:
         draws: FloatArray = np.exp(median[:, None] + deviations * widening[:, None])
         return draws
 
-    def predict_file(self, path: Path) -> dict[str, Any]:
+    def predict_file(self, path: str | Path) -> dict[str, Any]:
+        """The columns of `rank` for this catalogue, as lists with None for what is unknown."""
         table = rank(path, self)
         return dict(zip(table.columns, map(list, zip(*as_rows(table), strict=True)), strict=True))
 
     def save(self, folder: Path) -> None:
+        """Write a folder for each learner, and `predictor.json`."""
         for name, learner in self.learners.items():
             learner.save(folder / name)
         settings = {"stretches": self.stretches, "familiar_methods": self.familiar_methods}
@@ -99,10 +123,12 @@ class Predictor:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
+        """Read what `save` wrote."""
         settings = json.loads((folder / "predictor.json").read_text())
         return cls({name: Learner.load(folder / name) for name in TARGETS}, **settings)
 
 
 def stretched(quantiles: FloatArray, stretch: FloatArray | float) -> FloatArray:
+    """(3, planets): each interval times `stretch` about its median, within the index's 0 to 1."""
     wider: FloatArray = quantiles[1] + stretch * (quantiles - quantiles[1])
     return np.clip(wider, 0, 1)

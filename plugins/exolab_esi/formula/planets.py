@@ -8,10 +8,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from exolab import BoolArray, FloatArray
-from exolab_esi.catalogue import Catalogue
-from exolab_esi.columns import COMPUTED_FLUX
-from exolab_esi.formula import radius_from_mass
-from exolab_esi.uncertain import Uncertain
+from exolab_esi.catalogue.columns import COMPUTED_FLUX
+from exolab_esi.catalogue.reading import Catalogue
+from exolab_esi.catalogue.uncertain import Uncertain
+from exolab_esi.formula.mass_radius import error_of_estimate, radius_from_mass
 
 SOLAR_TEMPERATURE = 5772.0
 DAYS_PER_YEAR = 365.25
@@ -37,7 +37,10 @@ _MOST_ECCENTRIC = 0.99
 
 @dataclass(frozen=True)
 class Planets:
-    """Every quantity that is stated or follows exactly from others, each with an error."""
+    """Every quantity that is stated or follows exactly from others, each with an error.
+
+    The units are the catalogue's. Indexing with a mask or with row numbers gives those planets.
+    """
 
     labels: pd.DataFrame
     """The catalogue's, and `radius_is_estimate`, `mass_has_error` and `errors_assumed`."""
@@ -48,6 +51,15 @@ class Planets:
 
     @classmethod
     def of(cls, catalogue: Catalogue) -> Self:
+        """Fill in what the catalogue lacks, and find the rows that contradict themselves.
+
+        In solar units, au and years:
+
+            a³ = M★ P²        L = R★² (T★ / 5772 K)⁴        S = L / (a² √(1 − e²))
+
+        S is the flux averaged over the orbit, in the Earth's. A stated value always goes before a
+        derived one. A missing e counts as 0, and a missing error is taken from `ASSUMED_ERRORS`.
+        """
         stated, labels = catalogue.quantities, catalogue.labels
         known = {
             name: stated[name].assuming(np.where(labels[f"{name}_is_limit"], _LIMIT_ERROR, error))
@@ -77,7 +89,7 @@ class Planets:
         radius = stated["radius"].assuming(
             np.select(
                 [labels["radius_is_limit"], is_estimate],
-                [_LIMIT_ERROR, _estimate_error(known["mass"])],
+                [_LIMIT_ERROR, error_of_estimate(known["mass"])],
                 ASSUMED_ERRORS["radius"],
             )
         )
@@ -114,18 +126,22 @@ class Planets:
 
     @property
     def radius(self) -> Uncertain:
+        """In Earth radii."""
         return self.quantities["radius"]
 
     @property
     def flux(self) -> Uncertain:
+        """Averaged over the orbit, in the Earth's."""
         return self.quantities["flux"]
 
     @property
     def complete(self) -> BoolArray:
+        """(planets,): where radius and flux are both known, so that the formula applies."""
         return self.radius.known & self.flux.known
 
     @property
     def flagged(self) -> BoolArray:
+        """(planets,): where a value is impossible, or contradicts others."""
         return self.contradictions.any(axis="columns").to_numpy()
 
 
@@ -177,11 +193,3 @@ def _radius_is_estimate(catalogue: Catalogue) -> BoolArray:
     marked = (~labels["radius_given"] | labels["radius_is_limit"]).to_numpy()
     is_estimate: BoolArray = radius.known & (unseen | marked)
     return is_estimate
-
-
-def _estimate_error(mass: Uncertain) -> FloatArray:
-    """The scatter of measured radii about the mass-radius relation, and the mass's own error."""
-    scatter = np.select([mass.value < 2.04, mass.value >= 132], [0.2, 0.19], 0.45)
-    low, high = (radius_from_mass(mass.value * np.exp(step)) for step in (-mass.down, mass.up))
-    error: FloatArray = np.hypot(scatter, np.nan_to_num(np.log(high / low) / 2))
-    return error

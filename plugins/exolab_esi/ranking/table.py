@@ -3,42 +3,75 @@
 from collections.abc import Callable
 from itertools import compress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 import pandas as pd
 
-from exolab import BoolArray, FloatArray
-from exolab_esi.catalogue import Catalogue
-from exolab_esi.columns import require_for_formula
-from exolab_esi.formula import esi, habitable_zone
-from exolab_esi.planets import Planets
-from exolab_esi.sources import read_catalogue
-from exolab_esi.uncertain import esi_quantiles
-
-if TYPE_CHECKING:
-    from exolab_esi.predictor import Predictor
+from exolab import BoolArray, FloatArray, InputError
+from exolab_esi.catalogue.columns import require_for_formula
+from exolab_esi.catalogue.reading import Catalogue
+from exolab_esi.catalogue.sources import read_catalogue
+from exolab_esi.formula.index import esi
+from exolab_esi.formula.intervals import esi_quantiles
+from exolab_esi.formula.planets import Planets
+from exolab_esi.formula.zone import COOLEST, HOTTEST, habitable_zone, is_beyond_the_fit
 
 _ROWS_AT_ONCE = 200
 
 
-def rank(catalogue: Catalogue | str | Path, model: Predictor | None = None) -> pd.DataFrame:
+@runtime_checkable
+class GapModel(Protocol):
+    """What a ranking needs of a model for planets that lack a radius or a flux."""
+
+    def applies_to(self, planets: Planets) -> BoolArray:
+        """(planets,): where anything is known that the model can use."""
+
+    def score(self, planets: Planets) -> FloatArray:
+        """(3, planets): the low end of the index's interval, its median and the high end."""
+
+    def is_unfamiliar(self, planets: Planets, high: FloatArray) -> BoolArray:
+        """(planets,): where the interval, whose upper end is `high`, could not be checked."""
+
+    def is_beyond_training(self, planets: Planets) -> BoolArray:
+        """(planets,): where the score rests on a value outside the training range."""
+
+
+def rank(catalogue: Catalogue | str | Path, model: GapModel | None = None) -> pd.DataFrame:
     """A row for each planet, best first. Flagged and then unscored ones follow, without a rank.
 
-    `model` comes from a run of `esi-gaps`, and scores the planets that lack a radius or a flux.
+    Args:
+        catalogue: A file, "nasa", "phl", or what `read_catalogue` gave.
+        model: `exolab.load` of a run of `esi-gaps`. It scores planets that lack a radius or a flux.
+
+    Returns:
+        A DataFrame with these columns:
+
+        - `name`, `star`, `rank`
+        - `esi`, and its 90% interval from `esi_low` to `esi_high`
+        - `basis`: "measured", "estimated" (a catalogue's guess or a limit), "predicted" (by the
+          model) or "unscored"
+        - `zone`: as `habitable_zone` gives it
+        - `radius`, `flux`: in Earth units; stated or derived, never predicted
+        - `flags`: how the row contradicts itself
+        - `notes`: what is missing, assumed, disputed or unverified
     """
+    if model is not None and not isinstance(model, GapModel):
+        raise InputError("model should be `exolab.load(RUN)` of a run of `esi-gaps`.")
     if not isinstance(catalogue, Catalogue):
         catalogue = read_catalogue(catalogue)
     if model is None:
         require_for_formula(catalogue.table)
     planets = Planets.of(catalogue)
     scores = _in_batches(_by_formula, planets, planets.complete)
-    unverified = np.zeros(len(planets), bool)
+    unverified = beyond = np.zeros(len(planets), bool)
     if model:
         wanted = ~planets.complete & model.applies_to(planets)
         scores = np.where(wanted, _in_batches(model.score, planets, wanted), scores)
-        unverified = wanted & model.is_unfamiliar(planets, scores[2])
-    return _in_order(_table(planets, scores, unverified), planets.flagged)
+        beyond = wanted & model.is_beyond_training(planets)
+        unverified = beyond | (wanted & model.is_unfamiliar(planets, scores[2]))
+    doubts = {"beyond the training range": beyond, "interval unverified": unverified}
+    return _in_order(_table(planets, scores, doubts), planets.flagged)
 
 
 def _in_batches(
@@ -52,20 +85,21 @@ def _in_batches(
     return scores
 
 
-def _table(planets: Planets, scores: FloatArray, unverified: BoolArray) -> pd.DataFrame:
+def _table(planets: Planets, scores: FloatArray, doubts: dict[str, BoolArray]) -> pd.DataFrame:
     labels, (low, index, high) = planets.labels, scores
     is_estimate = labels["radius_is_estimate"] | labels["flux_is_limit"]
+    temperature = planets.quantities["star_temperature"].value
     notes = {
         "no radius": ~planets.radius.known,
         "no flux": ~planets.flux.known,
-        "interval unverified": unverified,
+        **doubts,
         "radius not measured": labels["radius_is_estimate"] & ~labels["radius_is_limit"],
         "radius is a limit": labels["radius_is_limit"],
         "flux is a limit": labels["flux_is_limit"],
         "errors assumed": labels["errors_assumed"] & np.isfinite(index),
+        f"no zone for a star outside {COOLEST:.0f}–{HOTTEST:.0f} K": is_beyond_the_fit(temperature),
         "disputed planet": labels["controversial"],
     }
-    temperature = planets.quantities["star_temperature"].value
     return pd.DataFrame(
         {
             "name": labels["name"],
@@ -81,8 +115,8 @@ def _table(planets: Planets, scores: FloatArray, unverified: BoolArray) -> pd.Da
             "radius": planets.radius.value,
             "flux": planets.flux.value,
             "star": labels["star"],
-            "flags": _listed(planets.contradictions),
-            "notes": _listed(pd.DataFrame(notes)),
+            "flags": marked_names(planets.contradictions),
+            "notes": marked_names(pd.DataFrame(notes)),
         }
     )
 
@@ -94,7 +128,7 @@ def _by_formula(planets: Planets) -> FloatArray:
     return np.array([np.minimum(low, index), index, np.maximum(high, index)])
 
 
-def _listed(marks: pd.DataFrame) -> list[str]:
+def marked_names(marks: pd.DataFrame) -> list[str]:
     """For each row, the names of the columns that are true."""
     names = list(marks.columns)
     return [", ".join(compress(names, row)) for row in marks.to_numpy().tolist()]

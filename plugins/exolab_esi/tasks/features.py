@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from exolab import InputError
-from exolab_esi.catalogue import Catalogue
-from exolab_esi.formula import esi
-from exolab_esi.planets import Planets
+from exolab_esi.catalogue.reading import Catalogue
+from exolab_esi.formula.index import esi
+from exolab_esi.formula.planets import Planets
 
 _ERROR_COLUMN = re.compile(r"error|err\d?$|lim(it)?$")
 _TARGET_OR_ITS_PART = re.compile(r"(^|_)esi(_|$)|^rank$")

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 import exolab
-from exolab_esi.network import Epochs, Layers, Network, Tensors, mean_square, perceptron
+from exolab_esi.models.network import Epochs, Layers, Network, Tensors, mean_square, perceptron
 
 _SQUARE_WEIGHT = 20.0
 _ROUNDING = 0.003
@@ -18,7 +18,10 @@ _UNKNOWNS_PENALTY = 0.1
 class SparseNetwork(Network):
     """Few of a catalogue's columns matter, so a group lasso switches the others off.
 
-    The absolute error makes typical planets exact, and the squared error attends to rare ones.
+        loss = mean |y − ŷ| + 20 mean (y − ŷ)² + sparsity Σ_j ‖W_j‖₂
+
+    W_j are the first layer's weights on input j; the marks for unknown values count a tenth. The
+    absolute error makes typical planets exact, and the squared error attends to rare ones.
     """
 
     class Options(Network.Options):
@@ -50,8 +53,8 @@ class SparseNetwork(Network):
             return absolute + _SQUARE_WEIGHT * mean_square(outputs, targets) + lasso
 
         for epoch in self.anneal(training, loss, options.learning_rate, options.epochs):
-            log.metric("training_mse", self.squared_error(training), epoch)
-            log.metric("validation_mse", self.squared_error(validation), epoch)
+            log.metric("training_mse", self.squared_error(training), epoch, best="min")
+            log.metric("validation_mse", self.squared_error(validation), epoch, best="min")
             log.progress("Training", epoch, options.epochs)
         return {"epochs": options.epochs}
 

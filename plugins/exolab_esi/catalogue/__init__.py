@@ -1,0 +1,1 @@
+"""What a file or a download states about each planet."""

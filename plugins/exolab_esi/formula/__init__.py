@@ -1,0 +1,1 @@
+"""What follows from a catalogue's values, without any learning."""

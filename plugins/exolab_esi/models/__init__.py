@@ -1,0 +1,1 @@
+"""The regressors, and the stored models that are made of them."""

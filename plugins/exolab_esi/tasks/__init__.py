@@ -1,0 +1,1 @@
+"""The experiments that train and test the models."""

@@ -21,6 +21,8 @@ from .dataset import split_of as split_of
 from .errors import DatabaseError as DatabaseError
 from .errors import ExolabError as ExolabError
 from .errors import InputError as InputError
+from .folding import fold as fold
+from .folding import transit_number as transit_number
 from .hooks import Command as Command
 from .hooks import Component as Component
 from .hooks import Kind as Kind

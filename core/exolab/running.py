@@ -1,8 +1,7 @@
 """Starting runs from Python. The command line calls the same functions."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager, chdir, closing
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -29,6 +28,7 @@ from exolab.records.views.comparison import (
 )
 from exolab.scheduling.dispatch import Dispatcher
 from exolab.scheduling.reuse import ChangedCode
+from exolab.scheduling.surroundings import around_a_task
 from exolab.scheduling.sweeps import completed_runs, plan_sweep, register_sweep, sweep_name
 from exolab.scheduling.workers import Workers, open_workers
 
@@ -87,17 +87,12 @@ def run(
     require("The overrides", overrides, Mapping | None, 'a mapping, such as {"seed": 3}')
     plan = make_plan(found.name, found.configure(overrides or {}))
     request = Request.of(found, plan, tags)
-    with _keeping_the_working_folder():
+    with around_a_task():
         task = plan.task.build()
         database = connect_to_write()
         if queue:
             return fetch_run(database, queue_run(database, request))
         return _concluded(database, execute_new(database, request, task))
-
-
-def _keeping_the_working_folder() -> AbstractContextManager[None]:
-    """A task may change it, and the caller's relative paths must keep their meaning."""
-    return chdir(os.curdir)
 
 
 def resume(run_id: int) -> Run:
@@ -107,7 +102,7 @@ def resume(run_id: int) -> Run:
     refuse_secrets(stored.config)
     outcome = None
     if requeue_run(database, stored.id) or stored.status == Status.QUEUED:
-        with _keeping_the_working_folder():
+        with around_a_task():
             outcome = execute_queued(database, stored.id)
     if outcome is None:
         status = fetch_run(database, run_id).status
@@ -140,7 +135,7 @@ def rerun(run_id: int) -> Rerun:
     texts = {name: original.artifact(f"sources/{name}").decode() for name in names}
     plan = make_plan(original.experiment, original.config)
     request = Request(plan, (), texts, Path(described["base_dir"]))
-    with _keeping_the_working_folder():
+    with around_a_task():
         origin = {"meta.rerun_of": original.document.get("uid")}
         outcome = execute_new(database, request, plan.task.build(), origin)
     pair = [original, _concluded(database, outcome)]

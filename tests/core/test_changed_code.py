@@ -132,6 +132,14 @@ def test_groups_keep_other_code_apart_or_name_it(edit):
     assert "modules.edited.helper" in compare(runs)["environment"]
 
 
+def test_a_run_records_the_code_that_is_loaded_and_not_the_file(edit):
+    exolab.run("scale.yaml")
+    write({"edited/helper.py": "FACTOR = 10\n"})
+    assert exolab.run("scale.yaml", {"x": 2}).result == {"y": 4}
+    with pytest.raises(exolab.InputError, match=r"edited\.helper"):
+        sweep([2])
+
+
 def test_runs_with_hashes_of_whole_packages_only(edit, database):
     sweep([1])
     database.runs.update_many({}, {"$unset": {"modules": 1}, "$set": {"code.exolab": "earlier"}})

@@ -101,7 +101,7 @@ def _alternatives(annotation: Any) -> list[Any]:
 
 
 def _existing_file(path: Path) -> Path:
-    path = _with_absolute_paths(path)
+    path = Path(_with_absolute_paths(path))
     if not path.is_file():
         raise ValueError(f"there is no file {path}")
     return path

@@ -12,6 +12,7 @@ from exolab.records.store.code import code_stages, module_digests, modules_text
 from exolab.registry import registry
 
 _LOADED = ImportGraph()
+"""The code as this process has it, whatever has happened to the files since."""
 
 
 def code_fields(plan: Plan) -> Document:
@@ -22,6 +23,10 @@ def code_fields(plan: Plan) -> Document:
         "code": {package: _loaded_package_digest(package) for package in packages},
         "modules": modules_text(_LOADED.digests(_targets(plan))),
     }
+
+
+def note_loaded_code() -> None:
+    _LOADED.note_loaded()
 
 
 class CurrentCode:

@@ -24,15 +24,16 @@ _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 _IMPORT_BY_NAME = re.compile(r"""import_module\(\s*["']([\w.]+)["']""")
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Module:
     digest: str
     imports: set[str]
+    modified: int
     loaded_as: ModuleSpec | None
 
 
 class ImportGraph:
-    """Reads each file once, and again only after this process has loaded or reloaded it."""
+    """A module that this process has loaded is read again only once it is reloaded."""
 
     def __init__(self) -> None:
         self._modules: dict[str, _Module] = {}
@@ -57,27 +58,41 @@ class ImportGraph:
             if not _BOOKKEEPING.match(name) and (digest := self._module(name).digest)
         }
 
-    def _module(self, name: str) -> _Module:
-        loaded_as = getattr(sys.modules.get(name), "__spec__", None)
-        if name not in self._modules or self._modules[name].loaded_as is not loaded_as:
-            self._modules[name] = self._read(name, loaded_as)
-        return self._modules[name]
+    def note_loaded(self) -> None:
+        """Take the modules that a task has imported on its way to be those that were read."""
+        for name, module in self._modules.items():
+            module.loaded_as = module.loaded_as or _loaded_as(name)
 
-    def _read(self, name: str, loaded_as: ModuleSpec | None) -> _Module:
+    def _module(self, name: str) -> _Module:
+        known, loaded_as = self._modules.get(name), _loaded_as(name)
+        if known and known.loaded_as is loaded_as and loaded_as:
+            return known
         spec = self._spec(name)
         if not (spec and spec.origin and Path(spec.origin).is_file()):
-            return _Module("", set(), loaded_as)
-        content = Path(spec.origin).read_bytes()
+            return _Module("", set(), 0, loaded_as)
+        file = Path(spec.origin)
+        modified = file.stat().st_mtime_ns
+        if known and known.modified != modified:  # and may import a file that is new
+            self._spec.cache_clear()
+            self._home.cache_clear()
+        if not known or known.modified != modified:
+            known = _Module(*self._read(file, spec.parent or ""), modified, loaded_as)
+        known.loaded_as = loaded_as
+        self._modules[name] = known
+        return known
+
+    def _read(self, file: Path, package: str) -> tuple[str, set[str]]:
+        content = file.read_bytes()
         text = content.decode(errors="replace")
         used = _IMPORT_BY_NAME.findall(text)
-        for alias, target in _imports(content, spec.parent or ""):
+        for alias, target in _imports(content, package):
             used.append(target.removesuffix(".*"))
             if alias == "*":
                 used += self._stub(used[-1]).values()
             elif self._stub(target):
                 used += [f"{target}.{one}" for one in re.findall(rf"{alias}\.(\w+)", text)]
         homes = {home for one in used if (home := self._home(one))}
-        return _Module(hashlib.sha256(content).hexdigest()[:8], homes, loaded_as)
+        return hashlib.sha256(content).hexdigest()[:8], homes
 
     def _find_home(self, name: str) -> str | None:
         """The module that a dotted name is, or lies in."""
@@ -112,6 +127,11 @@ class ImportGraph:
                 folders = (Path(one, last) for one in parent.submodule_search_locations)
                 found.submodule_search_locations = list(map(str, folders))
         return found
+
+
+def _loaded_as(name: str) -> ModuleSpec | None:
+    """Each import or reload of a module makes a new one."""
+    return getattr(sys.modules.get(name), "__spec__", None)
 
 
 def _dots(name: str) -> list[int]:

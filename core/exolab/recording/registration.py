@@ -20,6 +20,7 @@ from exolab.recording import pulse
 from exolab.recording.provenance import environment, store_files
 from exolab.records.store.code import code_stages
 from exolab.records.store.editing import checked_tags, checkpoint_folder
+from exolab.records.store.formats import up_to_date
 from exolab.records.store.ids import insert_run
 from exolab.records.store.liveness import PULSE_SECONDS, this_process
 from exolab.records.store.schema import FORMAT, SACRED_FORMAT, UNFINISHED, Status
@@ -93,7 +94,10 @@ def claim_run(database: Database, run_id: int, dispatcher: str) -> Document | No
         {"$set": {**_claim(database), "dispatcher": dispatcher}, **_HEARTBEAT},
         return_document=ReturnDocument.AFTER,
     )
-    if run and run["attempts"]:
+    if run is None:
+        return None
+    run = up_to_date("run", run, f"Run {run_id}")
+    if run["attempts"]:
         _note_checkpoint_code(database, run)
     return run
 

@@ -5,7 +5,7 @@ import queue
 import signal
 import warnings
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import chdir, suppress
+from contextlib import suppress
 from importlib.util import find_spec
 from typing import Any, Protocol
 
@@ -29,8 +29,9 @@ _THREAD_LIMITS = (
 def work_on(address: Address, run_id: int, dispatcher: str) -> str:
     """What every worker does with a run. Returns why it is not stored, if it is not."""
     from exolab.recording.execution import execute_queued
+    from exolab.scheduling.surroundings import around_a_task
 
-    with chdir(os.curdir):  # and back, wherever the task goes
+    with around_a_task():
         outcome = execute_queued(connect(address), run_id, dispatcher)
     return outcome.not_stored if outcome else ""
 

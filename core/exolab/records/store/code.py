@@ -26,23 +26,26 @@ def _parsed(text: str) -> dict[str, str]:
 
 def code_stages(run: Document) -> list[Document]:
     """The code behind the checkpoints that a run resumed from, and then its own."""
-    own = {name: run[name] for name in ("code", "modules") if name in run}
+    own: Document = {name: run[name] for name in ("code", "modules") if name in run}
     return [*(stage for stage in run.get("checkpoint_code", []) if stage != own), own]
 
 
 def code_versions(runs: Iterable[Document]) -> list[dict[str, set[str]]]:
     """For each run, the hashes that it had of each module or package.
 
-    A run has two of a module that was edited before it resumed. Whole packages stand in for
-    modules if any of the runs recorded nothing finer.
+    A run has two of a module that was edited before it resumed. Whole packages count too
+    if any of the runs recorded nothing finer.
     """
     stages = [code_stages(run) for run in runs]
-    by_module = all("modules" in stage for own in stages for stage in own)
+    every = [stage for own in stages for stage in own]
+    coarse = any("modules" not in stage for stage in every)
+    packages = {name for stage in every for name in stage.get("code", {}) if coarse}
     versions = []
     for own in stages:
         found = defaultdict(set)
         for stage in own:
-            digests = module_digests(stage) if by_module else stage.get("code", {})
+            digests = {k: v for k, v in module_digests(stage).items() if k not in packages}
+            digests |= stage.get("code", {}) if coarse else {}
             for name, digest in digests.items():
                 found[name].add(digest)
         versions.append(dict(found))
@@ -51,7 +54,7 @@ def code_versions(runs: Iterable[Document]) -> list[dict[str, set[str]]]:
 
 def differing_code(runs: Iterable[Document]) -> list[str]:
     """The modules or packages that these runs used in more than one form."""
-    forms = defaultdict(set)
+    forms: dict[str, set[str]] = defaultdict(set)
     distinct = {repr(code_stages(run)): run for run in runs}
     for version in code_versions(distinct.values()):
         for name, digests in version.items():

@@ -83,7 +83,9 @@ def _unlike(firsts: Sequence[Run]) -> list[dict[str, Any]]:
         alike[identity(_settings(run))].append(run)
     # Where the paths differ too, the config shows it.
     options = dict.fromkeys(name for runs in alike.values() for name in _differing_inputs(runs))
-    columns = [{name: _inputs(run).get(name, "")[:8] for name in options} for run in firsts]
+    columns: list[dict[str, Any]] = [
+        {name: _inputs(run).get(name, "")[:8] for name in options} for run in firsts
+    ]
     documents = [run.document for run in firsts]
     if differing := differing_code(documents):
         numbers: dict[str, int] = {}

@@ -29,6 +29,10 @@ def test_every_installed_component_conforms(kind, name):
         ("classifier", broken.Relative, "treats rows apart", "other rows"),
         ("classifier", broken.Forgetful, "saves and loads", "other outputs"),
         ("classifier", broken.Pickling, "saves and loads", "is a pickle"),
+        ("classifier", broken.Compressing, "saves and loads", "is a pickle"),
+        ("classifier", broken.CompressingLikeJoblib, "saves and loads", "is a pickle"),
+        ("classifier", broken.Torching, "saves and loads", "is a pickle"),
+        ("classifier", broken.Trusting, "saves and loads", "allow_pickle"),
         ("task", broken.Homebound, "works in a worker", "another process"),
         ("task", broken.Resultless, "gives valid output", "mapping"),
         ("simulator", broken.Sequential, "draws each curve from its index", "other curves"),
@@ -44,6 +48,14 @@ def test_each_check_bites(kind, component, rule, problem):
     [check] = [check for check in checks(kind, component) if check.name == rule]
     with pytest.raises(AssertionError, match=problem):
         check()
+
+
+def test_torchs_weights_only_files_pass():
+    class Careful(broken.Torching):
+        weights_only = True
+
+    [check] = [check for check in checks("classifier", Careful) if check.name == "saves and loads"]
+    assert check.problem() is None
 
 
 def test_a_plain_call_lists_every_failure():

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import zlib
 from dataclasses import replace
 
 import numpy as np
@@ -61,6 +62,42 @@ class Pickling(Dip):
 
     def load(self, folder):
         self.levels = pickle.loads((folder / "model").read_bytes())
+
+
+class Compressing(Dip):
+    """Its pickle names no class, and does not look like one."""
+
+    loads = staticmethod(pickle.loads)
+
+    def save(self, folder):
+        (folder / "model").write_bytes(zlib.compress(pickle.dumps(self.levels.tolist())))
+
+    def load(self, folder):
+        self.levels = np.array(self.loads(zlib.decompress((folder / "model").read_bytes())))
+
+
+class CompressingLikeJoblib(Compressing):
+    loads = staticmethod(pickle._loads)
+
+
+class Trusting(Dip):
+    def load(self, folder):
+        self.levels = np.load(folder / "levels.npy", allow_pickle=True)
+
+
+class Torching(Dip):
+    weights_only = False
+
+    def save(self, folder):
+        import torch
+
+        torch.save({"levels": torch.from_numpy(self.levels)}, folder / "model.pt")
+
+    def load(self, folder):
+        import torch
+
+        saved = torch.load(folder / "model.pt", weights_only=self.weights_only)
+        self.levels = saved["levels"].numpy()
 
 
 class Homebound(Probe):

@@ -5,8 +5,7 @@ import json
 import pkgutil
 import random
 import tempfile
-import zipfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -18,8 +17,8 @@ from exolab.config.options import Options, validate
 from exolab.interfaces import INTERFACES, Judgement
 from exolab.redaction import holds_secrets, redact_config
 from exolab.testing.trials import CURVE_INDICES, SEED, Trial, run_trial
+from exolab.testing.unpickling import watching_for_pickles
 
-_PICKLE_STARTS = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
 _SINGLE_PRECISION = 1e-4
 
 
@@ -170,26 +169,22 @@ def treats_rows_apart(subject: Subject) -> None:
 
 
 def saves_and_loads(subject: Subject) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        subject.trial.component.save(Path(folder))
-        for name, start in _saved_files(Path(folder)):
-            pickled = start.startswith(_PICKLE_STARTS) and name.endswith((".pkl", ".pickle", ".pt"))
-            pickled |= start.startswith(_PICKLE_STARTS[2:]) and start[2:3] == b"\x95"
-            pickled |= start.startswith(b"\x93NUMPY") and b"'|O'" in start
-            require(not pickled, f"{name} is a pickle, and loading one can execute anything")
-        loaded = subject.build()
-        loaded.load(Path(folder))
+    # What a library unpickles for itself on first use, such as its own cache, does not come again.
+    loaded, hazard = _saved_and_loaded(subject)
+    if hazard:
+        loaded, hazard = _saved_and_loaded(subject)
+    require(not hazard, f"{hazard}, and loading one can execute anything")
     before, after = subject.apply(subject.trial.component), subject.apply(loaded)
     require(same(before, after), "it gives other outputs once it is saved and loaded")
 
 
-def _saved_files(folder: Path) -> Iterator[tuple[str, bytes]]:
-    """The name and first bytes of each file, also of those inside ZIP files."""
-    for path in filter(Path.is_file, folder.rglob("*")):
-        yield path.name, path.read_bytes()[:128]
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
-                yield from ((name, archive.read(name)[:128]) for name in archive.namelist())
+def _saved_and_loaded(subject: Subject) -> tuple[Any, str | None]:
+    loaded = subject.build()
+    with tempfile.TemporaryDirectory() as folder:
+        subject.trial.component.save(Path(folder))
+        with watching_for_pickles() as hazards:
+            loaded.load(Path(folder))
+    return loaded, hazards[0] if hazards else None
 
 
 def draws_each_curve_from_its_index(subject: Subject) -> None:

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pydantic
 
 import exolab
 from exolab import plots
@@ -12,7 +13,9 @@ FIGURE = "transits.png"
 
 class ExampleTransits:
     class Options(exolab.Options):
-        examples: tuple[tuple[float, float], ...] = ((4.75, 100), (1, 400))
+        examples: tuple[tuple[float, float], ...] = pydantic.Field(
+            ((4.75, 100), (1, 400)), min_length=1
+        )
         """For each panel, the moon's radius in Earth radii and the noise in ppm."""
 
     def __init__(self, options: Options) -> None:

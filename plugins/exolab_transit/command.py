@@ -55,6 +55,8 @@ def simulate(
     """
     if not (output or plot or gif):
         raise InputError("Say what to make: --output FILE.npz, --plot FILE.png or --gif FILE.gif.")
+    if curve is not None and not (plot or gif):
+        raise InputError("--curve chooses the curve to draw, so it needs --plot or --gif.")
     _require_suffix("--output", output, WRITERS)
     _require_suffix("--plot", plot, _PLOT_SUFFIXES)
     _require_suffix("--gif", gif, (".gif",))

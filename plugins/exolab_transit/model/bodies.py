@@ -7,6 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from exolab import FloatArray, InputError
+from exolab.arrays import fractions
+from exolab.units import in_days, in_unit
+
+_TIMES = ("t0", "period")
+_ANGLES = ("omega", "phase", "inclination", "node")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,7 +24,8 @@ class Planet:
     the brightness 1 − u1 (1 − μ) − u2 (1 − μ)². Any `q1` and `q2` from 0 to 1 keep that positive
     and falling toward the limb (Kipping 2013).
 
-    An impossible value raises `InputError`. `dataclasses.replace` gives a changed copy.
+    astropy quantities are converted, and a Time becomes its Julian date. An impossible value raises
+    `InputError`. `dataclasses.replace` gives a changed copy.
     """
 
     radius: float
@@ -38,7 +44,7 @@ class Planet:
     """The argument of periastron. At π/2 the transit happens at periastron."""
 
     def __post_init__(self) -> None:
-        _require_finite(self)
+        _make_plain(self)
         _require(self, "radius", self.radius >= 0, "0 or more")
         _require(self, "period", self.period > 0, "above 0")
         _require(self, "q1", 0 <= self.q1 <= 1, "from 0 to 1")
@@ -69,8 +75,8 @@ class Moon:
     transits, and the moon −d / (1 + f). On an eccentric orbit, cos E + i sin E gives way to
     (cos E − ecc + i √(1 − ecc²) sin E) exp(i omega), with E from Kepler's equation.
 
-    An impossible value raises `InputError`. Kepler's third law and the Roche and Hill limits are
-    left to priors.
+    astropy quantities are converted, and an impossible value raises `InputError`. Kepler's third
+    law and the Roche and Hill limits are left to priors.
     """
 
     radius: float
@@ -88,7 +94,7 @@ class Moon:
     omega: float = 0.0
 
     def __post_init__(self) -> None:
-        _require_finite(self)
+        _make_plain(self)
         _require(self, "radius", self.radius >= 0, "0 or more")
         _require(self, "a", self.a >= 0, "0 or more")
         _require(self, "period", self.period > 0, "above 0")
@@ -102,9 +108,16 @@ def _require(body: Planet | Moon, name: str, holds: bool, rule: str) -> None:
         raise InputError(f"The {owner}'s {name} must be {rule}, not {getattr(body, name)}.")
 
 
-def _require_finite(body: Planet | Moon) -> None:
+def _make_plain(body: Planet | Moon) -> None:
+    """Convert the fields that carry a unit, and refuse those that are not finite."""
     for name, value in vars(body).items():
-        _require(body, name, math.isfinite(value), "a finite number")
+        if not isinstance(value, (float, int)):
+            label = f"The {type(body).__name__.lower()}'s {name}"
+            unit = "rad" if name in _ANGLES else ""
+            value = float(in_days(value, label) if name in _TIMES else in_unit(value, unit, label))
+            object.__setattr__(body, name, value)
+        if not math.isfinite(value):
+            _require(body, name, False, "a finite number")
 
 
 _PLANET_FIELDS = tuple(field.name for field in fields(Planet)[:7])
@@ -150,7 +163,7 @@ def from_parameters(row: ArrayLike) -> tuple[Planet, Moon]:
     If the moon's radius and mass ratio are 0, its other columns are not read. An impossible row,
     for which a batch gives NaN or infinity, raises an `InputError` that says why.
     """
-    values = np.asarray(row, dtype=np.float64)
+    values = fractions(row, "A row of parameters")
     if values.shape != (len(PARAMETER_NAMES),):
         raise InputError(f"A row of parameters has the shape (14,), not {values.shape}.")
     planet = dict(zip(_PLANET_FIELDS, values[:7].tolist(), strict=True))
@@ -168,6 +181,6 @@ def transit_duration(parameters: ArrayLike) -> FloatArray:
 
     which is 0 for a planet that misses the star.
     """
-    radius, a, b, _, period = np.moveaxis(np.asarray(parameters, dtype=np.float64), -1, 0)[:5]
+    radius, a, b, _, period = np.moveaxis(fractions(parameters, "parameters"), -1, 0)[:5]
     chord = np.sqrt(np.maximum((1 + radius) ** 2 - b**2, 0) / (a**2 - b**2))
     return np.asarray(period / np.pi * np.arcsin(np.minimum(chord, 1)))

@@ -1,15 +1,22 @@
-"""Light curves of a planet and its moon, and their χ²."""
+"""Light curves of a planet and its moon, and their χ². astropy units are converted."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from exolab import FloatArray, InputError
+from exolab.arrays import days, fractions, require_same_zero
+from exolab.units import in_days, in_unit
 from exolab_transit.kernel import batches
 from exolab_transit.kernel.orbits import CIRCULAR, Shapes
 from exolab_transit.kernel.threads import share_rows
 from exolab_transit.model.bodies import NO_MOON, PARAMETER_NAMES, Moon, Planet, circular_part
+
+_T0 = PARAMETER_NAMES.index("planet_t0")
+# A call takes a few microseconds, so arrays of this very type skip the search for units.
+_FLOATS = np.dtype(np.float64)
 
 
 def light_curve(
@@ -25,7 +32,7 @@ def light_curve(
     over that span around its time. It is good to about 1 ppm, and to 0.01 ppm without an exposure.
     """
     row, shapes = _describe(planet, moon)
-    times = np.asarray(time, dtype=np.float64)
+    times = _times(time, row)
     flux = np.empty((1, times.size))
     _fill_flux(times.ravel()[None], row[None], shapes, _checked(exposure), flux)
     return flux.reshape(times.shape)
@@ -41,7 +48,7 @@ def light_curves(time: ArrayLike, parameters: ArrayLike, exposure: float = 0.0) 
     and `from_parameters` says what is wrong with it.
     """
     rows, exposure = _rows(parameters), _checked(exposure)
-    times = np.ascontiguousarray(time, dtype=np.float64)
+    times = np.ascontiguousarray(_times(time, rows))
     if times.shape[:-1] not in ((), (len(rows),)):
         raise InputError(f"time must have the shape (n,) or ({len(rows)}, n), not {times.shape}.")
     flux = np.empty((len(rows), times.shape[-1]))
@@ -72,7 +79,7 @@ def chi_squared(
     needs.
     """
     rows, exposure = _rows(parameters), _checked(exposure)
-    data = _observations(time, flux, error)
+    data = _observations(_times(time, rows, masked=True), flux, error)
     result = np.empty(len(rows))
 
     def work(part: slice) -> None:
@@ -93,9 +100,9 @@ def sky_positions(time: ArrayLike, planet: Planet, moon: Moon | None = None) -> 
     it is in front and x² + y² < (1 + radius)². The bodies transit toward positive x, and pass
     behind the star half an orbit later. Without a moon, its position is the planet's.
     """
-    times = np.array(time, dtype=np.float64).ravel()
-    _require_finite("time", times)
     row, shapes = _describe(planet, moon)
+    times = _times(time, row).flatten()
+    _require_finite("time", times)
     positions = np.empty((4, len(times)))
     batches.fill_positions(times, row, shapes, positions)
     return positions
@@ -119,13 +126,25 @@ def _fill_flux(
         np.put_along_axis(flux, order, flux.copy(), -1)
 
 
+def _times(time: Any, rows: FloatArray, masked: bool = False) -> FloatArray:
+    """In days. With `masked`, times that are masked become NaN."""
+    if type(time) is np.ndarray and time.dtype is _FLOATS:
+        return time
+    require_same_zero(time, rows[..., _T0], "t0")
+    return days(time, "time") if masked else np.asarray(in_days(time, "time"), dtype=np.float64)
+
+
 def _checked(exposure: float) -> float:
+    if type(exposure) is not float:
+        exposure = float(in_days(exposure, "The exposure"))
     if not 0 <= exposure < math.inf:
         raise InputError(f"The exposure must be 0 or a positive number of days, not {exposure}.")
-    return float(exposure)
+    return exposure
 
 
 def _rows(parameters: ArrayLike) -> FloatArray:
+    if type(parameters) is not np.ndarray:
+        parameters = in_unit(parameters, "", "parameters")
     try:
         rows = np.ascontiguousarray(parameters, dtype=np.float64)
     except TypeError:
@@ -138,8 +157,10 @@ def _rows(parameters: ArrayLike) -> FloatArray:
 def _observations(
     time: ArrayLike, flux: ArrayLike, error: ArrayLike
 ) -> tuple[FloatArray, FloatArray, FloatArray]:
-    if np.ma.is_masked(flux):
-        raise InputError("flux has masked values. Drop those samples.")
+    if type(flux) is not np.ndarray:
+        flux = fractions(flux, "flux")
+    if type(error) not in (np.ndarray, float):
+        error = fractions(error, "error")
     times = np.ascontiguousarray(time, dtype=np.float64)
     fluxes = np.ascontiguousarray(flux, dtype=np.float64)
     errors = np.ascontiguousarray(error, dtype=np.float64)
@@ -169,4 +190,6 @@ def _order(time: FloatArray) -> np.ndarray:
 
 def _require_finite(name: str, values: FloatArray) -> None:
     if wrong := np.count_nonzero(~np.isfinite(values)):
-        raise InputError(f"{name} holds NaN or infinity in {wrong} places. Drop those samples.")
+        raise InputError(
+            f"{name} holds NaN or infinity, or is masked, in {wrong} places. Drop those samples."
+        )

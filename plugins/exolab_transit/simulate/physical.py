@@ -7,6 +7,7 @@ import numpy as np
 import pydantic
 
 from exolab import FloatArray
+from exolab.units import days_times
 from exolab_transit.simulate.priors import (
     EARTH_RADIUS,
     MOON_CORNERS,
@@ -34,6 +35,8 @@ STAR_RADIUS_POWER = 0.8
 _FLUID_ROCHE = 2.44
 _LARGEST_ROCKY_RADIUS = 1.23
 _MASS_SCATTER = Range(1 / 1.5, 1.5)
+
+Days = Annotated[float, days_times(1)]
 
 
 def _typical_mass(radius: FloatArray) -> FloatArray:
@@ -76,18 +79,18 @@ class PhysicalPrior(SystemPrior):
     """The furthest moon, in Hill radii."""
 
     transits: int = pydantic.Field(4, ge=1, le=1000)
-    cadence: float = pydantic.Field(29.4, ge=0.3, le=240)
+    cadence: Annotated[float, days_times(MINUTES_PER_DAY)] = pydantic.Field(29.4, ge=0.3, le=240)
     """In minutes. Each sample is the mean over this time."""
-    baseline: float = pydantic.Field(2.0, ge=0, le=1000)
+    baseline: Days = pydantic.Field(2.0, ge=0, le=1000)
     """The days observed on each side of the span in which a moon can show."""
     red_noise: Annotated[Range, Within(0, 100_000, "ppm")] = default(0)
     """The standard deviation of correlated noise in ppm. The errors leave it out."""
-    red_timescale: float = pydantic.Field(0.5, gt=0)
+    red_timescale: Days = pydantic.Field(0.5, gt=0)
     """The days over which its correlation falls by a factor of e."""
     gaps: float = pydantic.Field(0.0, ge=0, le=0.9)
     """The fraction of samples that is lost, on average."""
-    gap_length: float = pydantic.Field(0.25, gt=0, le=1000)
-    """In days."""
+    gap_length: Days = pydantic.Field(0.25, gt=0, le=1000)
+    """In days, to the nearest whole sample."""
 
     @pydantic.model_validator(mode="after")
     def _can_exist(self) -> Self:

@@ -8,8 +8,18 @@ import numpy as np
 from pydantic_core import core_schema
 
 from exolab import FloatArray
+from exolab.units import in_unit
 
 SUBSETS = "subsets"
+# As astropy spells them. All other ranges are plain ratios.
+_UNITS = {
+    "days": "d",
+    "radians": "rad",
+    "ppm": "1e-6",
+    "Earth radii": "earthRad",
+    "Earth masses": "earthMass",
+    "solar masses": "solMass",
+}
 
 
 @dataclass(frozen=True)
@@ -54,8 +64,18 @@ class Within:
         spelling = core_schema.plain_serializer_function_ser_schema(_spell)
         return core_schema.no_info_plain_validator_function(self._parse, serialization=spelling)
 
+    def _plain(self, given: Any) -> Any:
+        """Numbers in this option's unit, from a quantity or a pair of them."""
+        if isinstance(given, list | tuple):
+            return [self._plain(end) for end in given]
+        if not hasattr(given, "unit"):
+            return given
+        return np.asarray(in_unit(given, _UNITS.get(self.unit, ""), "it")).tolist()
+
     def _parse(self, given: object) -> Range:
-        spelled = _spell(given) if isinstance(given, Range) else given
+        spelled = _spell(given) if isinstance(given, Range) else self._plain(given)
+        if isinstance(given, Range) and given.steps and given != self.subsets:
+            raise ValueError(f"cannot be drawn from the steps of {given}")
         if self.subsets and spelled == SUBSETS:
             return self.subsets
         is_pair = isinstance(spelled, list | tuple) and not self.subsets

@@ -136,6 +136,11 @@ class Physical(_Simulator[PhysicalPrior]):
                 f"The {2 * side * cadence:.1f} days around each transit would overlap at a period "
                 f"of {options.period.low:g}. Lower baseline, or narrow the range of period."
             )
+        if options.gaps and not round(options.gap_length / cadence):
+            raise InputError(
+                f"A gap_length of {options.gap_length:g} days would lose no sample of "
+                f"{cadence:.4f} days. Raise it, or lower cadence."
+            )
         window = _window(cadence, options.transits, side, reach)
         if window.sample_count > _MOST_SAMPLES:
             raise InputError(
@@ -157,7 +162,7 @@ class Physical(_Simulator[PhysicalPrior]):
     ) -> dict[str, FloatArray]:
         _, for_red_noise, for_gaps = _unit(seed, indices, Stream.LEVELS, 3).T
         if self.prior.gaps:
-            length = max(round(self.prior.gap_length / self.window.cadence), 1)
+            length = round(self.prior.gap_length / self.window.cadence)
             stretch = (samples + (for_gaps[:, None] * length).astype(np.int64)) // length
             flux[uniform(keys_of(seed, indices, Stream.GAPS), stretch) < self.prior.gaps] = np.nan
         if not self.prior.red_noise.high:

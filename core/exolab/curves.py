@@ -3,10 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from exolab.arrays import days, fractions, require_same_zero
+from exolab.unknown import Unknown
 
 FloatArray = NDArray[np.float64]
 BoolArray = NDArray[np.bool_]
@@ -64,29 +67,37 @@ class Curves:
         exposure: float = 0.0,
         sample_count: int | None = None,
     ) -> Self:
-        """Broadcast everything against `flux`, whose NaN become gaps.
+        """Broadcast everything against `flux`, and convert any astropy units.
 
-        Without `error`, each curve's is estimated from its scatter.
+        A sample whose time, flux or error is masked or not finite becomes a gap, and gets finite
+        values. The errors of a curve that has none are estimated from its scatter.
         """
-        values = np.atleast_2d(np.asarray(flux, dtype=np.float64))
+        values, times = np.atleast_2d(fractions(flux, "flux")), days(time, "time")
         mask = ~np.isfinite(values)
-        if error is None:
-            error = scatter(values)[:, None]
+        if not np.isfinite(times).all():
+            mask |= ~np.isfinite(times)
+            times = np.apply_along_axis(_continued, -1, np.atleast_1d(times))
+        errors = fractions(np.nan if error is None else error, "error")
+        if not np.isfinite(errors).all():
+            errors, lacking = _completed(np.atleast_2d(errors), values, mask)
+            mask |= lacking
 
-        def spread(array: ArrayLike, shape: tuple[int, ...]) -> FloatArray:
-            return np.broadcast_to(np.asarray(array, dtype=np.float64), shape)
+        def per_curve(array: Any, name: str) -> Any:
+            is_unknown = isinstance(array, Unknown)
+            return array if is_unknown else np.broadcast_to(days(array, name), len(values))
 
-        count, length = values.shape
+        epochs = per_curve(epoch, "epoch")
+        require_same_zero(time, epochs, "epoch")
         return cls(
-            time=spread(time, values.shape),
+            time=np.broadcast_to(times, values.shape),
             flux=np.where(mask, 1.0, values) if mask.any() else values,
-            error=spread(error, values.shape),
+            error=np.broadcast_to(errors, values.shape),
             mask=mask,
-            exposure=exposure,
-            period=spread(period, (count,)),
-            epoch=spread(epoch, (count,)),
-            duration=spread(duration, (count,)),
-            sample_count=sample_count or length,
+            exposure=float(days(exposure, "exposure")),
+            period=per_curve(period, "period"),
+            epoch=epochs,
+            duration=per_curve(duration, "duration"),
+            sample_count=sample_count or values.shape[1],
         )
 
     def __len__(self) -> int:
@@ -136,3 +147,31 @@ def scatter(flux: FloatArray) -> FloatArray:
     steps = np.abs(np.diff(flux, axis=-1))
     median = np.median if np.isfinite(steps).all() else np.nanmedian
     return np.asarray(median(steps, axis=-1) * GAUSSIAN_SIGMA_PER_MAD / np.sqrt(2))
+
+
+def _continued(time: FloatArray) -> FloatArray:
+    """Each missing time goes on from the nearest known one, by the typical step."""
+    places, known = np.arange(len(time)), np.flatnonzero(np.isfinite(time))
+    if len(known) < 2:
+        return np.full(len(time), time[known].sum())
+    step = np.median(np.diff(time[known]) / np.diff(known))
+    nearest = known[np.rint(np.interp(places, known, np.arange(len(known)))).astype(np.int64)]
+    return np.asarray(time[nearest] + step * (places - nearest))
+
+
+def _completed(
+    error: FloatArray, flux: FloatArray, mask: BoolArray
+) -> tuple[FloatArray, BoolArray]:
+    """Errors for every sample, and which samples lacked one although others of their curve did not.
+
+    Those get their curve's mean error. A curve with nothing to measure gets 0.
+    """
+    error = np.broadcast_to(error, (len(flux), error.shape[1]))
+    known = np.isfinite(error)
+    count = known.sum(axis=1, keepdims=True)
+    typical = error.sum(axis=1, keepdims=True, where=known) / np.maximum(count, 1)
+    rows = (count[:, 0] == 0) & np.any(~mask[:, 1:] & ~mask[:, :-1], axis=1)
+    if rows.any():
+        seen = np.where(mask, np.nan, flux) if mask.any() else flux
+        typical[rows, 0] = scatter(seen if rows.all() else seen[rows])
+    return np.where(known, error, typical), ~known & (count > 0)

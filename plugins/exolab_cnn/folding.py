@@ -59,7 +59,8 @@ class PlanetRemoval:
             dimming = folded_dimming(curves, float(self.cadence))
             inputs[..., 0] = residuals(curves, 1 - dimming, KNEE)
             inputs[..., 2] = dimming / DEPTH_UNIT
-        noise = np.mean(curves.error, axis=1, keepdims=True, where=~curves.mask)
+        counted = ~curves.mask | curves.mask.all(axis=1, keepdims=True)
+        noise = np.mean(curves.error, axis=1, keepdims=True, where=counted)
         inputs[..., 1] = np.log(np.maximum(noise, SMALLEST_ERROR) / NOISE_UNIT)
         return inputs.reshape(-1, *self.shape)
 

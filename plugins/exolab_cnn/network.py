@@ -31,7 +31,7 @@ class TrainingOptions(exolab.Options):
     anneal: bool = False
     """Lower the rate along a cosine from the first epoch to the last, not on plateaus."""
     slow_down_after: pydantic.PositiveInt = 10
-    """After this many epochs without a better validation loss, the rate falls tenfold."""
+    """Without `anneal`, the rate falls tenfold after so many epochs with no better validation."""
     stop_after: pydantic.PositiveInt = 20
     """After this many, training stops."""
 
@@ -53,6 +53,12 @@ class Network(ABC):
     @staticmethod
     def example_options(folder: Path) -> dict[str, Any]:
         return {"epochs": 1, "epoch_curves": 64}
+
+    def accept(self, context: exolab.Context) -> None:
+        """Not a check of the options, which would keep a stored model from loading."""
+        usual = type(self.options).model_fields["slow_down_after"].default
+        if self.options.anneal and self.options.slow_down_after != usual:
+            raise exolab.InputError("slow_down_after has no effect with anneal. Add anneal=false.")
 
     @abstractmethod
     def features(self, inputs: Any, layers: Any) -> Any:

@@ -48,6 +48,7 @@ class Trainer:
         options = self._options
         epoch_curves = min(options.epoch_curves, len(training))
         self._epochs = options.epochs or math.ceil(len(training) / epoch_curves)
+        self._curves = options.epochs * epoch_curves if options.epochs else len(training)
         steps = self._epochs * math.ceil(epoch_curves / options.batch_size)
         self._model.run_eagerly = steps <= STEPS_NOT_WORTH_TRACING
         if self._checkpoint.exists():
@@ -55,8 +56,8 @@ class Trainer:
         while len(self._history) < self._epochs and self._stale_epochs() < options.stop_after:
             self._set_learning_rate()
             start = len(self._history) * epoch_curves
-            rows = _shuffled(len(training), seed, start, epoch_curves)
-            trained = self._train(training, rows)
+            rows = _shuffled(len(training), seed, start, min(epoch_curves, self._curves - start))
+            trained = self._train(training, rows, start)
             some = self._batches(training, rows[:CURVES_TO_NORMALISE_BY], options.batch_size)
             measure_without_dropout(self._model, (inputs for inputs, _ in some))
             self._finish_epoch(trained | self._validate(validation))
@@ -66,7 +67,7 @@ class Trainer:
             "epochs": len(self._history),
             "best_epoch": len(self._history) - self._stale_epochs(),
             "epochs_to_converge": self._epochs_to_converge(),
-            "curves_seen": len(self._history) * epoch_curves,
+            "curves_seen": min(len(self._history) * epoch_curves, self._curves),
             "parameters": self._model.count_params(),
         }
 
@@ -78,13 +79,12 @@ class Trainer:
         elif stale and stale % options.slow_down_after == 0:
             self._model.optimizer.learning_rate *= SLOW_DOWN_FACTOR
 
-    def _train(self, training: Dataset, rows: Any) -> Epoch:
-        done, total = len(self._history) * len(rows), self._epochs * len(rows)
+    def _train(self, training: Dataset, rows: Any, done: int) -> Epoch:
         sums = np.zeros(2)
         for inputs, targets in self._batches(training, rows, self._options.batch_size):
             sums += len(targets) * np.array(self._model.train_on_batch(inputs, targets))
             done += len(targets)
-            self._log.progress("Training", done, total)
+            self._log.progress("Training", done, self._curves)
         loss, accuracy = sums / len(rows)
         rate = float(keras.ops.convert_to_numpy(self._model.optimizer.learning_rate))
         return {"loss": loss, "accuracy": accuracy, "learning_rate": rate}
@@ -143,7 +143,7 @@ class Trainer:
 
     def _report(self, number: int) -> None:
         for name, value in self._history[number - 1].items():
-            self._log.metric(name, value, number)
+            self._log.metric(name, value, number, best="min" if name.endswith("loss") else "max")
 
 
 def _shuffled(size: int, seed: int, start: int, count: int) -> Any:

@@ -1,5 +1,7 @@
 import os
 import tracemalloc
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ from driving import cli
 import exolab
 from exolab.testing import MemoryLogger, ToySimulator
 from exolab_cnn.folding import folded_dimming
+from exolab_transit.export.files import write_npz
 
 
 def sets(simulator, sizes=(64, 32), windowed=True):
@@ -83,6 +86,36 @@ def test_the_rate_falls_on_a_plateau_and_training_stops(tmp_path):
     assert (facts["epochs"], facts["best_epoch"]) == (6, 1)
     rates = np.array(log.metrics["learning_rate"]) / 1e-30
     np.testing.assert_allclose(rates, [1, 1, 1, 0.1, 0.1, 0.01], rtol=1e-5)
+
+
+def test_one_pass_sees_each_curve_once(tmp_path):
+    log = MemoryLogger(tmp_path)
+    network = exolab.build("classifier", "moonnet", epochs=None, epoch_curves=40)
+    facts = network.fit(*sets(ToySimulator()), seed=0, log=log)
+    assert (facts["epochs"], facts["curves_seen"]) == (2, 64)
+    assert log.directions.keys() == log.metrics.keys()
+    assert (log.directions["validation_loss"], log.directions["accuracy"]) == ("min", "max")
+
+
+def test_an_option_without_effect_is_refused():
+    with pytest.raises(exolab.InputError, match="anneal=false"):
+        exolab.run("classify", {"classifier": "moonnet", "classifier.slow_down_after": 3})
+
+
+def test_moonnet_predicts_what_its_run_scored(database):
+    simulator = {"name": "physical", "gaps": 0.6, "gap_length": 20, "transits": 2}
+    sizes = {"train_curves": 256, "validation_curves": 32, "test_curves": 40}
+    network = {"name": "moonnet", "epochs": 1}
+    run = exolab.run("classify", {"simulator": simulator, "classifier": network, **sizes})
+    model = exolab.load(run.id)
+    test = exolab.Dataset(exolab.Choice.parse("simulator", simulator).build(), 0, "test", 40)
+    curves, _ = test.take(range(40))
+    assert curves.mask.all(axis=1).any()
+    write_npz(replace(test, windowed=False), Path("test.npz"))
+    scores = model.predict_file("test.npz")["score"]
+    np.testing.assert_array_equal(scores, model.classifier.score(curves))
+    with np.load("test.npz") as file, pytest.raises(exolab.InputError, match="period and epoch"):
+        model.predict(file["time"], file["flux"], file["error"], file["duration"])
 
 
 def test_memory_does_not_grow_with_the_training_set(tmp_path):

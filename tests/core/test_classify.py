@@ -77,6 +77,12 @@ def test_the_baseline_judges_a_prefix_of_the_classifiers_curves(database):
     assert [row["method"] for row in both["on_the_same_curves"]] == ["dip", "lost-light"]
 
 
+def test_the_baseline_judges_as_many_curves_as_it_is_told(database):
+    result = exolab.run("toy", {"baseline": "lost-light", "baseline_curves": 120}).result
+    assert (result["curves"], result["baseline"]["curves"]) == (100, 120)
+    assert [row["curves"] for row in result["on_the_same_curves"]] == [100, 100]
+
+
 @pytest.mark.parametrize("overrides", [{}, {"preprocessor": "mirror"}, {"windowed": False}])
 def test_a_stored_model_takes_raw_full_length_curves(database, overrides):
     run = exolab.run("toy", overrides)

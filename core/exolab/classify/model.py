@@ -1,35 +1,30 @@
 """A trained classifier with all that it needs to score raw, full-length curves."""
 
 import json
-import zipfile
-import zlib
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from exolab.arrays import days, fractions, require_same_zero
+from exolab.classify.npz import MOST_NUMBERS, StoredArray, open_arrays
+from exolab.classify.sampling import EPHEMERIS, Sampling
 from exolab.config.options import Choice
-from exolab.curves import Curves, FloatArray, Window
+from exolab.curves import Curves, FloatArray
 from exolab.dataset import SAMPLES_PER_BATCH
 from exolab.errors import ExolabError, InputError
 from exolab.interfaces import Classifier, Preprocessor
 from exolab.redaction import holds_secrets, redact_config
+from exolab.unknown import Unknown
 
 _DESCRIPTION = "classify.json"
-_LEVEL_TOLERANCE = 0.05
-
-
-@dataclass(frozen=True, kw_only=True)
-class Sampling:
-    """How the training curves were laid out. Curves to score must be laid out alike."""
-
-    window: Window
-    windowed: bool
-    exposure: float
-    duration: float
-    """The typical transit duration in training, for curves that come without one."""
+_RUN_CONFIG = "exolab-config.json"
+_PER_CURVE = (*EPHEMERIS, "exposure")
+_OPTIONAL = ("error", *_PER_CURVE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +33,8 @@ class ClassifierModel:
     choice: Choice[Classifier]
     preprocessor: Choice[Preprocessor] | None
     sampling: Sampling
+    simulator: object = None
+    """As the run's config names it, for a model that was stored without `sampling.offsets`."""
 
     def predict(
         self,
@@ -45,73 +42,78 @@ class ClassifierModel:
         flux: ArrayLike,
         error: ArrayLike | None = None,
         duration: ArrayLike | None = None,
+        *,
+        period: ArrayLike | None = None,
+        epoch: ArrayLike | None = None,
+        exposure: ArrayLike | None = None,
     ) -> FloatArray:
-        """The probability of a moon for each row of `flux`, which is around 1. NaN is a gap.
+        """The probability of a moon for each row of the (m, n) `flux`, which is around 1.
 
-        `time` is (n,) or (m, n), in days. `error` is anything that broadcasts to `flux`, or one
-        value for each curve; without it, the scatter of each curve stands in.
+        `time` is (n,) or (m, n). `error` is anything that broadcasts to `flux`, or one value for
+        each curve; without it, the scatter of each curve stands in. A sample that is masked or not
+        finite is a gap. `period`, `epoch` and `duration` are one number or (m,). They may be left
+        out if the model never reads them, or if in training they followed from the times.
+        `exposure` is that of training unless given. Times are in days, or carry a unit.
         """
-        flux = np.atleast_2d(_numbers("flux", flux))
-        window = self.sampling.window
-        if flux.ndim != 2 or flux.shape[1] != window.sample_count or not len(flux):
-            raise InputError(
-                f"flux has the shape {flux.shape}, but this model takes full-length curves of "
-                f"{window.sample_count} samples: (m, {window.sample_count})."
-            )
-        time = _spread("time", time, flux.shape)
-        if error is not None:
-            error = _numbers("error", error)
-            per_curve = error.shape == flux.shape[:1] != flux.shape[1:]
-            error = _spread("error", error[:, None] if per_curve else error, flux.shape)
-        lengths = self.sampling.duration if duration is None else duration
-        durations = _spread("duration", lengths, flux.shape[:1])
-        size = max(1, SAMPLES_PER_BATCH // window.sample_count)
-        scores = []
-        for rows in (slice(start, start + size) for start in range(0, len(flux), size)):
-            errors = None if error is None else error[rows]
-            scores.append(
-                self._score(self._curves(time[rows], flux[rows], errors, durations[rows]))
-            )
+        arrays = {"flux": _plain("flux", flux), "time": _plain("time", time)}
+        for name, values in zip(_OPTIONAL, (error, period, epoch, duration, exposure), strict=True):
+            if values is not None:
+                arrays[name] = _plain(name, values)
+        if epoch is not None:
+            require_same_zero(time, arrays["epoch"], "epoch")
+        return self._predict(arrays)
+
+    def predict_file(self, path: str | PathLike[str]) -> dict[str, FloatArray]:
+        """The column `score`, for an NPZ file of the arrays that `predict` takes."""
+        with open_arrays(Path(path), ("time", "flux"), _OPTIONAL) as arrays:
+            return {"score": self._predict(arrays)}
+
+    def _predict(self, arrays: Mapping[str, Any]) -> FloatArray:
+        shape, sampling = self._shape(arrays), self.sampling
+        if sampling.offsets is None and not arrays.keys() >= {*EPHEMERIS}:
+            sampling = self._sampling_measured_again()
+        sources = {name: _by_rows(name, array, shape) for name, array in arrays.items()}
+        exposure = _one_exposure(sources.pop("exposure")[:]) if "exposure" in sources else None
+        size, scores = max(1, SAMPLES_PER_BATCH // shape[1]), []
+        for start in range(0, shape[0], size):
+            batch = {name: source[start : start + size] for name, source in sources.items()}
+            scores.append(self._score(_curves(sampling, exposure, **batch)))
         return np.concatenate(scores)
 
-    def predict_file(self, path: Path) -> dict[str, FloatArray]:
-        try:
-            with path.open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
-                names = [key for key in ("time", "flux", "error", "duration") if key in arrays]
-                given, found = {name: arrays[name] for name in names}, ", ".join(arrays)
-        except (zipfile.BadZipFile, zlib.error, ValueError, EOFError) as error:
-            raise InputError(f"{path} is not a whole NPZ file of plain arrays: {error}") from None
-        if missing := [name for name in ("time", "flux") if name not in given]:
-            raise InputError(f"{path} lacks the array {' and '.join(missing)}. It holds: {found}.")
-        return {"score": self.predict(**given)}
-
-    def _curves(self, time: Any, flux: Any, error: Any, duration: Any) -> Curves:
-        window = self.sampling.window
-        _check_flux(flux, window)
-        centres = time[:, window.centres].astype(np.float64)
-        steps = np.diff(time[:, window.indices].reshape(*centres.shape, -1), axis=-1)
-        if not np.allclose(steps, window.cadence, rtol=0.02):
+    def _shape(self, arrays: Mapping[str, Any]) -> tuple[int, int]:
+        for name, array in arrays.items():
+            _require_numbers(name, array)
+        given, window = arrays["flux"].shape, self.sampling.window
+        shape, length = (1, *given) if len(given) == 1 else given, window.sample_count
+        lengths = (length, len(window.indices)) if self.sampling.windowed else (length,)
+        if len(shape) != 2 or shape[1] not in lengths or not shape[0]:
             raise InputError(
-                f"time should be in days, in order, and step by {window.cadence:.6f} around each "
-                f"transit as in training. Its typical step is {np.nanmedian(steps):.6f}."
+                f"flux has the shape {given}, but this model takes full-length curves of "
+                f"{length} samples: (m, {length})."
             )
-        curves = Curves.from_arrays(
-            time,
-            flux,
-            error,
-            period=np.diff(centres).min(axis=1) if centres.shape[1] > 1 else np.nan,
-            epoch=centres[:, 0],
-            duration=duration,
-            exposure=self.sampling.exposure,
-        )
-        if error is not None and not np.all((curves.error > 0) | curves.mask):
-            raise InputError("error should be positive wherever there is a flux.")
-        return curves.cut(window) if self.sampling.windowed else curves
+        if shape[1] != length and "error" not in arrays:
+            raise InputError("Curves that are cut to windows need error: their scatter misleads.")
+        return shape[0], shape[1]
+
+    def _sampling_measured_again(self) -> Sampling:
+        try:
+            simulator = Choice.parse("simulator", self.simulator).build()
+        except ExolabError:
+            # Its plugin or its files are gone, so what the model reads is asked for.
+            return self.sampling
+        return replace(self.sampling, offsets=Sampling.of(simulator, 0, windowed=True).offsets)
 
     def _score(self, curves: Curves) -> FloatArray:
-        if self.preprocessor:
-            curves = self.preprocessor.build().transform(curves)
-        return checked_scores(self.classifier, curves)
+        unknown = [part for part in vars(curves).values() if isinstance(part, Unknown)]
+        try:
+            if self.preprocessor:
+                curves = self.preprocessor.build().transform(curves)
+            return checked_scores(self.classifier, curves)
+        except Exception as error:
+            # Compiled code refuses the stand-in by its type, without asking for its values.
+            if unknown and Unknown.__name__ in str(error):
+                raise InputError(" ".join(part.message for part in unknown)) from error
+            raise
 
     def save(self, folder: Path) -> None:
         description = {
@@ -134,13 +136,13 @@ class ClassifierModel:
         choice = Choice.parse("classifier", description["classifier"])
         classifier = choice.build()
         classifier.load(folder / "classifier")
-        preprocessor, sampling = description["preprocessor"], description["sampling"]
-        window = sampling["window"] | {"centres": tuple(sampling["window"]["centres"])}
+        preprocessor, config = description["preprocessor"], folder / _RUN_CONFIG
         return cls(
             classifier=classifier,
             choice=choice,
             preprocessor=preprocessor and Choice.parse("preprocessor", preprocessor),
-            sampling=Sampling(**sampling | {"window": Window(**window)}),
+            sampling=Sampling.from_json(description["sampling"]),
+            simulator=json.loads(config.read_text()).get("simulator") if config.exists() else None,
         )
 
 
@@ -153,30 +155,64 @@ def checked_scores(classifier: Classifier, curves: Curves) -> FloatArray:
     return scores
 
 
-def _numbers(name: str, values: ArrayLike) -> Any:
-    array = np.asarray(values)
+def _curves(
+    sampling: Sampling,
+    exposure: float | None,
+    time: Any,
+    flux: Any,
+    error: Any = None,
+    **given: Any,
+) -> Curves:
+    window = sampling.window
+    curves = Curves.from_arrays(
+        time,
+        flux,
+        error,
+        period=np.nan,
+        epoch=np.nan,
+        duration=np.nan,
+        exposure=sampling.exposure if exposure is None else exposure,
+        sample_count=window.sample_count,
+    )
+    sampling.check(curves)
+    ephemeris = {name: days(values, name) for name, values in given.items()}
+    curves = replace(curves, **sampling.ephemeris(curves.time, ephemeris))
+    needs_cut = sampling.windowed and flux.shape[1] == window.sample_count
+    return curves.cut(window) if needs_cut else curves
+
+
+def _require_numbers(name: str, array: Any) -> None:
     if array.dtype.kind not in "fiu":
         raise InputError(f"{name} should hold numbers, not {array.dtype}.")
-    return array
 
 
-def _spread(name: str, values: ArrayLike, shape: tuple[int, ...]) -> Any:
-    array = _numbers(name, values)
-    try:
-        return np.broadcast_to(array, shape)
-    except ValueError:
+def _plain(name: str, values: Any) -> Any:
+    """Arrays of plain numbers stay as they are, since a copy of all could be large."""
+    if name == "flux" and 0 in getattr(values, "strides", ()) and values.size > MOST_NUMBERS:
         raise InputError(
-            f"{name} has the shape {array.shape}, which does not fit {shape}."
-        ) from None
-
-
-def _check_flux(flux: FloatArray, window: Window) -> None:
-    seen = np.isfinite(flux)
-    if not seen[:, window.indices].any(axis=1).all():
-        raise InputError("A curve has no flux at all around its transits.")
-    levels = np.where(seen, flux, 0).sum(axis=1) / seen.sum(axis=1)
-    if np.any(np.abs(levels - 1) > _LEVEL_TOLERANCE):
-        worst = levels[np.abs(levels - 1).argmax()]
-        raise InputError(
-            f"flux should be around 1, but a curve averages {worst:.4g}. Normalise it."
+            f"flux is too large: it repeats itself to {values.size:,} numbers, and the limit is "
+            f"{MOST_NUMBERS:,}."
         )
+    convert = fractions if name in ("flux", "error") else days
+    is_plain = type(values) in (np.ndarray, np.memmap) and values.dtype.kind not in "mM"
+    return values if is_plain else convert(values, name)
+
+
+def _by_rows(name: str, array: Any, shape: tuple[int, int]) -> Any:
+    """Something that gives the array's values for a slice of the curves."""
+    wanted, own = shape[:1] if name in _PER_CURVE else shape, array.shape
+    if own == wanted:
+        return array
+    if name == "error" and own == shape[:1] != shape[1:]:
+        own = (*own, 1)
+    pairs = zip(reversed(own), reversed(wanted), strict=False)
+    if len(own) > len(wanted) or any(size not in (1, full) for size, full in pairs):
+        raise InputError(f"{name} has the shape {array.shape}, which does not fit {wanted}.")
+    values = array.whole if isinstance(array, StoredArray) else array
+    return np.broadcast_to(values.reshape(own), wanted)
+
+
+def _one_exposure(exposures: Any) -> float:
+    if not 0 <= exposures.min() == exposures.max() < np.inf:
+        raise InputError("exposure should be 0 or more days, and the same for every curve.")
+    return float(exposures[0])

@@ -11,7 +11,8 @@ import numpy as np
 import pydantic
 
 from exolab.classify.evaluation import Detections
-from exolab.classify.model import ClassifierModel, Sampling, checked_scores
+from exolab.classify.model import ClassifierModel, checked_scores
+from exolab.classify.sampling import Sampling
 from exolab.config import options as base
 from exolab.config.options import Choice
 from exolab.dataset import Dataset, Split
@@ -35,7 +36,7 @@ class Classify:
         validation_curves: Count = 4_000
         test_curves: Count = 30_000
         baseline_curves: Count | None = None
-        """How many of the test curves the baseline judges. A slow baseline has its own default."""
+        """How many test curves the baseline judges. null: all, or a slow one's own number."""
 
         @pydantic.model_validator(mode="after")
         def _complete(self) -> Self:
@@ -49,7 +50,7 @@ class Classify:
                 raise ValueError("A preprocessor needs a classifier: baselines see the raw curves.")
             if self.baseline:
                 usual = getattr(self.baseline.component, "default_curves", None)
-                count = min(self.baseline_curves or usual or self.test_curves, self.test_curves)
+                count = self.baseline_curves or min(usual or self.test_curves, self.test_curves)
                 object.__setattr__(self, "baseline_curves", count)
             return self
 
@@ -67,8 +68,9 @@ class Classify:
         self.classifier = options.classifier.build() if options.classifier else None
         self.preprocessor = options.preprocessor.build() if options.preprocessor else None
         self.baseline = options.baseline.build() if options.baseline else None
-        if accept := getattr(self.baseline, "accept", None):
-            accept(self._context(0))
+        for detector in (self.classifier, self.baseline):
+            if accept := getattr(detector, "accept", None):
+                accept(self._context(0))
 
     def run(self, *, seed: int, log: Logger) -> dict[str, Any]:
         classifier, baseline = self.options.classifier, self.options.baseline
@@ -84,7 +86,7 @@ class Classify:
             judged = self._judge(baseline.name, seed, log)
         if classifier is None:
             return judged.evaluation()
-        prefix = slice(len(judged.detected))
+        prefix = slice(min(len(judged.detected), len(scored.detected)))
         same_curves = [
             {"method": classifier.name, **scored.headline(prefix)},
             {"method": baseline.name, **judged.headline(prefix)},
@@ -104,19 +106,12 @@ class Classify:
         validation = self._dataset(seed, "validation", options.validation_curves)
         with _timed(log, "seconds_to_train", earlier=_earlier_training(log.checkpoints)):
             facts = self.classifier.fit(training, validation, seed=seed, log=log)
-        sample, _ = training.take(range(min(len(training), 100)))
-        sampling = Sampling(
-            window=training.window,
-            windowed=options.windowed,
-            exposure=float(sample.exposure),
-            duration=float(np.median(sample.duration)),
-        )
         log.model(
             ClassifierModel(
                 classifier=self.classifier,
                 choice=choice,
                 preprocessor=options.preprocessor,
-                sampling=sampling,
+                sampling=Sampling.of(self.simulator, seed, windowed=options.windowed),
             )
         )
         return dict(facts or {})
@@ -131,7 +126,7 @@ class Classify:
             seconds += time.perf_counter() - start
             truths.append(truth)
             log.progress("Scoring", sum(map(len, parts)), len(test))
-        log.metric("seconds_to_score", seconds, 0)
+        log.metric("seconds_to_score", seconds, 0, best="min")
         scores = np.concatenate(parts)
         return Detections.of(truths, scores >= 0.5, scores, test.independent_curves)
 
@@ -172,4 +167,4 @@ def _timed(log: Logger, metric: str, earlier: float = 0) -> Iterator[None]:
     """Times are metrics, since the result must be the same for the same config."""
     start = time.perf_counter()
     yield
-    log.metric(metric, earlier + time.perf_counter() - start, 0)
+    log.metric(metric, earlier + time.perf_counter() - start, 0, best="min")

@@ -19,7 +19,8 @@ def predict(
     """Apply a stored model to a file.
 
     A classifier reads an NPZ file with the arrays `time` (n) and `flux` (m, n), and optionally
-    `error`. It gives each curve's probability of a moon.
+    `error`. It asks for `period`, `epoch` and `duration` (m) if it needs them. It gives each
+    curve's probability of a moon.
     """
     with results_only():
         columns = exolab.load(run_id).predict_file(file)

@@ -20,10 +20,16 @@ GAUSSIAN_SIGMA_PER_MAD = 1.482602218505602
 
 @dataclass(frozen=True, kw_only=True)
 class Window:
-    """Where the transits lie in a simulator's full-length curves, counted in samples."""
+    """Where the transits lie in a simulator's full-length curves, counted in samples.
+
+    Cutting curves to it keeps 2 `reach` + 1 samples around each of the `centres`. It is the same
+    for every curve of a simulator, so it tells a detector nothing about any one of them.
+    """
 
     cadence: float
+    """The days from one sample to the next."""
     sample_count: int
+    """The length of a curve before any cut."""
     centres: tuple[int, ...]
     """The index of the sample at each mid-transit."""
     reach: int
@@ -31,12 +37,20 @@ class Window:
 
     @cached_property
     def indices(self) -> IntArray:
+        """(transits × (2 reach + 1),): the samples that a cut keeps, transit after transit."""
         return np.add.outer(self.centres, np.arange(-self.reach, self.reach + 1)).ravel()
 
 
 @dataclass(frozen=True, kw_only=True)
 class Curves:
-    """What an observer has of m light curves of n samples. The arrays may be read-only views."""
+    """What an observer has of m light curves of n samples. The arrays may be read-only views.
+
+    Times are in days, and the flux is 1 out of transit. The planet's catalogue ephemeris puts its
+    transits at `epoch` + k `period`. Labels and true parameters travel apart, in `Truth`.
+
+    Make one with `from_arrays`. `curves[rows]` gives some of the curves, and
+    `dataclasses.replace(curves, flux=...)` a changed copy.
+    """
 
     time: FloatArray
     """(m, n)"""
@@ -47,10 +61,13 @@ class Curves:
     mask: BoolArray
     """(m, n), true in gaps."""
     exposure: float
+    """The days over which each flux is a mean, centred on its time. 0 is an instant."""
     period: FloatArray
     """(m,), from the catalogue, like `epoch` and `duration`."""
     epoch: FloatArray
+    """(m,), a time of mid-transit."""
     duration: FloatArray
+    """(m,), the days from the planet's first to its last contact."""
     sample_count: int
     """How many samples each curve had before any cut to windows."""
 
@@ -70,7 +87,18 @@ class Curves:
         """Broadcast everything against `flux`, and convert any astropy units.
 
         A sample whose time, flux or error is masked or not finite becomes a gap, and gets finite
-        values. The errors of a curve that has none are estimated from its scatter.
+        values.
+
+        Args:
+            time: (n,) or (m, n), in days.
+            flux: (n,) or (m, n), around 1.
+            error: The flux's standard deviation, in any shape that broadcasts to it. A curve that
+                has none gets its `scatter`.
+            period: In days, one number or (m,), like `epoch` and `duration`.
+            epoch: A time of mid-transit, with the zero point of `time`.
+            duration: From first to last contact.
+            exposure: The days over which each flux is a mean. 0 says that it is an instant's.
+            sample_count: The full length, if these curves are already cut to windows.
         """
         values, times = np.atleast_2d(fractions(flux, "flux")), days(time, "time")
         mask = ~np.isfinite(values)
@@ -112,16 +140,19 @@ class Curves:
         return replace(self, **{name: getattr(self, name)[rows] for name in names})
 
     def cut(self, window: Window) -> Self:
-        """The samples of full-length curves that lie in the window."""
+        """The samples of full-length curves that lie in the window: (m, len(window.indices)).
+
+        They keep their errors and their `sample_count`, which a BIC still needs.
+        """
         return self.at(window.indices)
 
     def at(self, samples: IntArray) -> Self:
-        """The same samples of every curve."""
+        """The same (k,) samples of every curve, so that the arrays become (m, k)."""
         names = ("time", "flux", "error", "mask")
         return replace(self, **{name: getattr(self, name)[:, samples] for name in names})
 
     def observed(self, row: int = 0) -> tuple[FloatArray, FloatArray, FloatArray]:
-        """Time, flux and error of one curve, without its gaps."""
+        """Time (days), flux and error of one curve, without its gaps. Each is (samples,)."""
         seen = ~self.mask[row]
         return self.time[row, seen], self.flux[row, seen], self.error[row, seen]
 
@@ -140,9 +171,12 @@ class Truth:
 
 
 def scatter(flux: FloatArray) -> FloatArray:
-    """The white noise along the last axis, from the steps between neighbours.
+    """The white noise along the last axis, from the steps between neighbours: (..., n) → (...).
 
-    Transits, trends and outliers barely move the median of those steps.
+        σ = 1.4826 · median |f[i + 1] − f[i]| / √2
+
+    A step has twice a sample's variance, and the factor turns a Gaussian's median absolute
+    deviation into its σ. Transits, trends and outliers barely move that median. NaN is skipped.
     """
     steps = np.abs(np.diff(flux, axis=-1))
     median = np.median if np.isfinite(steps).all() else np.nanmedian

@@ -25,7 +25,15 @@ def split_of(index: int) -> Split:
 
 @dataclass(frozen=True)
 class Dataset:
-    """The first `size` curves of one split."""
+    """The first `size` curves of one split of a simulator's, made whenever they are asked for.
+
+    A curve follows from the seed, the split and its position alone, so any order and any batch
+    size give the same ones, and no two splits share any. With `windowed`, curves are cut to the
+    simulator's window. Any `preprocessor` is applied after that.
+
+        for curves, truth in training.batches():
+            learn(curves.flux, truth.has_moon)
+    """
 
     simulator: Simulator
     seed: int
@@ -39,6 +47,7 @@ class Dataset:
 
     @property
     def window(self) -> Window:
+        """Where the transits lie in the full-length curves, even if these are cut."""
         return self.simulator.window
 
     @property
@@ -57,7 +66,7 @@ class Dataset:
         return None if found is None else max(1, int(found))
 
     def take(self, rows: IntArray | range) -> tuple[Curves, Truth]:
-        """The curves at these positions, which count from 0."""
+        """The m curves at these (m,) positions, which count from 0, and the truth about them."""
         positions = np.asarray(rows, dtype=np.int64)
         if positions.size and not 0 <= positions.min() <= positions.max() < self.size:
             raise IndexError(f"the {self.split} set has only {self.size} curves")

@@ -17,7 +17,11 @@ FALSE_ALARM_RATES = (0.001, 0.003, 0.01, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.
 
 @dataclass(frozen=True)
 class Detections:
-    """What a detector said of the test curves, beside the truth."""
+    """What a detector said of m test curves, beside the truth. Every array is (m,).
+
+    `detected` is its verdict, and `statistic` grows as a curve favours a moon. `parameters` holds
+    the true values by which the rates are binned.
+    """
 
     has_moon: BoolArray
     detected: BoolArray
@@ -30,6 +34,7 @@ class Detections:
     def of(
         cls, truths: Sequence[Truth], detected: Any, statistic: Any, independent: int | None = None
     ) -> Self:
+        """From the truth about each batch, and the verdicts and statistics of all batches."""
         names = [name for name in BINNED_BY if name in truths[0].parameters]
         return cls(
             np.concatenate([truth.has_moon for truth in truths]),
@@ -40,10 +45,12 @@ class Detections:
         )
 
     def headline(self, rows: Any) -> dict[str, Any]:
+        """The count and the three rates of some curves, chosen by a slice or a mask."""
         found = rates(self.has_moon[rows], self.detected[rows])
         return {key: found[key] for key in ("curves", "accuracy", "sensitivity", "specificity")}
 
     def evaluation(self) -> dict[str, Any]:
+        """The result of `classify`: the `rates`, the ROC curve, and the rates in bins."""
         moons, others = self.statistic[self.has_moon], np.sort(self.statistic[~self.has_moon])
         points = [
             {"false_alarm_rate": rate, "sensitivity": sensitivity_at(rate, moons, others)}
@@ -83,7 +90,11 @@ def _bins(values: FloatArray) -> list[tuple[float, float]]:
 
 
 def sensitivity_at(rate: float, moons: FloatArray, sorted_others: FloatArray) -> float:
-    """NaN where there are too few moonless curves to measure so low a rate."""
+    """The share of moons above the threshold that the share `rate` of moonless curves exceed.
+
+    `moons` and `sorted_others` are the statistics of the two kinds of curve. The result is NaN
+    where there are too few moonless curves to measure so low a rate.
+    """
     alarms = int(rate * len(sorted_others) + 1e-9)
     if not alarms or not len(moons):
         return math.nan
@@ -91,6 +102,11 @@ def sensitivity_at(rate: float, moons: FloatArray, sorted_others: FloatArray) ->
 
 
 def area_under_roc(moons: FloatArray, sorted_others: FloatArray) -> float:
+    """The chance that a curve with a moon has a higher statistic than one without.
+
+    Ties count half. It is the Mann–Whitney U over the number of pairs: 0.5 for a guess, and 1 if
+    some threshold parts the two kinds.
+    """
     if not len(moons) or not len(sorted_others):
         return math.nan
     below, up_to = (np.searchsorted(sorted_others, moons, side) for side in ("left", "right"))
@@ -100,7 +116,12 @@ def area_under_roc(moons: FloatArray, sorted_others: FloatArray) -> float:
 def rates(
     has_moon: BoolArray, detected: BoolArray, independent: int | None = None
 ) -> dict[str, Any]:
-    """Rates as fractions, with their 95% Wilson intervals and the counts behind them."""
+    """Rates as fractions, with their 95% Wilson intervals and the counts behind them.
+
+        sensitivity = TP / (TP + FN)    specificity = TN / (TN + FP)    accuracy = (TP + TN) / m
+
+    Both arrays are (m,). `independent` is as for `wilson_interval`. A rate of no curves is NaN.
+    """
     counts = {
         "true_positives": int(np.sum(has_moon & detected)),
         "false_negatives": int(np.sum(has_moon & ~detected)),
@@ -129,6 +150,10 @@ def rates(
 
 def wilson_interval(hits: float, trials: float, independent: int | None = None) -> list[float]:
     """The 95% interval of a rate p, from n trials that recycle data enough for m independent ones.
+
+    For independent trials it is Wilson's (1927), with z = 1.96:
+
+        (p + z²/2n ± z √(p (1 − p) / n + z²/4n²)) / (1 + z²/n)
 
     Whatever the detector, averaging over every way to recycle the data leaves a variance of at
     most p (1 − p) / m, as for any U-statistic, and a rare flaw that always causes a false alarm

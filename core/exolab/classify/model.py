@@ -29,6 +29,12 @@ _OPTIONAL = ("error", *_PER_CURVE)
 
 @dataclass(frozen=True, kw_only=True)
 class ClassifierModel:
+    """What `exolab.load` gives for a run of `classify`.
+
+    It takes raw curves, sampled like those of training, and repeats the run's steps: the cut to
+    windows, the preprocessor, and the classifier. So the run's own test curves get its scores.
+    """
+
     classifier: Classifier
     choice: Choice[Classifier]
     preprocessor: Choice[Preprocessor] | None
@@ -116,6 +122,7 @@ class ClassifierModel:
             raise
 
     def save(self, folder: Path) -> None:
+        """Write `classify.json`, and the classifier's own files under `classifier/`."""
         description = {
             "classifier": self.choice.dump(),
             "preprocessor": self.preprocessor and self.preprocessor.dump(),
@@ -127,6 +134,7 @@ class ClassifierModel:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
+        """Read what `save` wrote. The plugins of its components must be installed."""
         description = json.loads((folder / _DESCRIPTION).read_text())
         if holds_secrets(description):
             raise ExolabError(
@@ -147,6 +155,7 @@ class ClassifierModel:
 
 
 def checked_scores(classifier: Classifier, curves: Curves) -> FloatArray:
+    """The classifier's (m,) probabilities. Anything else that it gives is an ExolabError."""
     scores = np.asarray(classifier.score(curves), dtype=np.float64)
     if scores.shape != (len(curves),):
         raise ExolabError(f"The classifier gave {scores.shape} scores for {len(curves)} curves.")

@@ -69,6 +69,7 @@ class StoredArray:
 
     @cached_property
     def whole(self) -> Any:
+        """All of it at once, read on first use."""
         return self._read(0, self.size).reshape(self.shape, order="F" if self.by_columns else "C")
 
     def _read(self, first: int, count: int) -> Any:

@@ -48,6 +48,7 @@ class Sampling:
 
     @classmethod
     def of(cls, simulator: Simulator, seed: int, *, windowed: bool) -> Self:
+        """Measure the first training curves of the run with this seed."""
         window, excesses, limits = simulator.window, [], dict[str, float]()
         for curves, _ in Dataset(simulator, seed, "training", _CURVES_MEASURED).batches():
             ephemeris = {name: getattr(curves, name) for name in EPHEMERIS}
@@ -72,6 +73,7 @@ class Sampling:
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        """From `dataclasses.asdict` of one, as a stored model holds it."""
         return cls(
             window=Window(**stored["window"] | {"centres": tuple(stored["window"]["centres"])}),
             windowed=stored["windowed"],

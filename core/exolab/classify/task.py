@@ -24,6 +24,12 @@ Count = Annotated[int, pydantic.Field(ge=2, le=100_000_000)]
 
 
 class Classify:
+    """Trains a classifier on simulated curves, and tests it, a baseline, or both.
+
+    Both see the same test curves, which depend on the simulator and the seed alone. A classifier
+    finds a moon where its probability is 0.5 or more; a baseline gives its own verdict.
+    """
+
     class Options(base.Options):
         simulator: Choice[Simulator]
         classifier: Choice[Classifier] | None = None
@@ -73,6 +79,7 @@ class Classify:
                 accept(self._context(0))
 
     def run(self, *, seed: int, log: Logger) -> dict[str, Any]:
+        """The classifier's `Detections.evaluation`, or without one the baseline's."""
         classifier, baseline = self.options.classifier, self.options.baseline
         result: dict[str, Any] = {}
         # The baseline goes last, so that resuming an interrupted training does not repeat it.

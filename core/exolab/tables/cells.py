@@ -12,7 +12,10 @@ _SPACES = str.maketrans({"−": "-", "\u00a0": "", "\u202f": "", "d": "e", "D": 
 
 
 def as_number(cell: str, usual_mark: str | None) -> float:
-    """`usual_mark` is the decimal mark of the table's other numbers, if they show one."""
+    """The number that a cell spells, or NaN for a missing one. Anything else is a ValueError.
+
+    `usual_mark` is the decimal mark of the table's other numbers, if they show one.
+    """
     text = cell.strip()
     if text.lower() in _MISSING:
         return np.nan
@@ -44,4 +47,5 @@ def column_name(cell: str) -> str:
 
 
 def is_value(cell: str) -> bool:
+    """Whether a cell spells a number, or that one is missing."""
     return cell.strip().lower() in _MISSING or bool(NUMBER.fullmatch(cell.strip()))

@@ -14,6 +14,8 @@ from exolab.tables.table import SAMPLED_LINES
 
 @dataclass(frozen=True)
 class IpacHeader:
+    """The lines between bars above an IPAC table: names, then any types, units and nulls."""
+
     titles: list[str]
     units: list[str]
     nulls: list[str]

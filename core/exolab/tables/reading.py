@@ -21,7 +21,15 @@ _UNITS_LABEL = re.compile(r"units?:?|[\[(].*[\])]", re.IGNORECASE)
 
 
 def read_table(path: Path, known_names: Collection[str]) -> Table:
-    """The header is the line with the most `known_names`. Without one, the data is all numbers."""
+    """Read a UTF-8 table of delimited text, or in IPAC's format.
+
+    The header is the line with the most `known_names`, which are spelled as `column_name` gives
+    them. A table without one must be all numbers.
+
+    Raises:
+        InputError: The file is beyond `MAX_BYTES` or `MAX_LINES`, has no rows of data, or has a row
+            that does not fit. The message names the line.
+    """
     lines = _read_lines(path)
     if ipac := IpacHeader.find(lines):
         return _ipac_table(path, lines, ipac, known_names)

@@ -45,6 +45,7 @@ def _require_closed_quotes(record: list[str], separator: str, line: int) -> None
 
 
 def split_line(line: str, separator: str) -> list[str]:
+    """The cells of one line, or none if it cannot be read alone."""
     try:
         return next(split_rows([line], separator), (0, []))[1]
     except csv.Error:
@@ -52,6 +53,7 @@ def split_line(line: str, separator: str) -> list[str]:
 
 
 def find_separator(lines: Sequence[str]) -> str:
+    """Tab, semicolon, comma, bar or space: whichever best cuts a sample of the lines."""
     content = [line for line in lines if line.strip() and not COMMENT.match(line)]
     sample = content[:: max(1, len(content) // SAMPLED_LINES)]
     return max(_SEPARATORS, key=lambda candidate: _fitness(sample, candidate))
@@ -69,5 +71,6 @@ def _fitness(sample: Sequence[str], separator: str) -> float:
 
 
 def trimmed(cells: list[str]) -> list[str]:
+    """Without the empty cells at the end, with which spreadsheets pad a row."""
     filled = [index for index, cell in enumerate(cells) if cell.strip()]
     return cells[: filled[-1] + 1] if filled else []

@@ -17,6 +17,13 @@ SAMPLED_LINES = 300
 
 @dataclass(frozen=True)
 class Table:
+    """What `read_table` gives: equally long rows of text. Columns are reached by their position.
+
+        table = read_table(path, ["time", "flux"])
+        if (column := table.find("flux", "sap_flux")) is not None:
+            flux = table.numbers(column)
+    """
+
     path: Path
     header: list[str]
     """The column names as `column_name` spells them. Empty if the file has none."""
@@ -28,6 +35,7 @@ class Table:
 
     @property
     def width(self) -> int:
+        """How many columns there are."""
         return len(self.header or self.rows[0])
 
     def find(self, *names: str) -> int | None:
@@ -40,14 +48,16 @@ class Table:
         return None
 
     def take(self, rows: Sequence[int]) -> Table:
+        """These rows, which keep their line numbers for messages."""
         lines = [self.lines[row] for row in rows]
         return replace(self, lines=lines, rows=[self.rows[row] for row in rows])
 
     def texts(self, column: int) -> list[str]:
+        """A column's cells, with single spaces inside and none around them."""
         return [" ".join(row[column].split()) for row in self.rows]
 
     def numbers(self, column: int) -> FloatArray:
-        """NaN stands for an empty cell."""
+        """(rows,), with NaN for an empty cell. Text is an InputError that names its line."""
         cells = [row[column] or "nan" for row in self.rows]
         if self._decimal_mark != ",":
             try:

@@ -19,6 +19,7 @@ class Check:
 
     @property
     def name(self) -> str:
+        """The rule in words, such as "follows its seed"."""
         return self.rule.__name__.replace("_", " ")
 
     def __str__(self) -> str:
@@ -28,6 +29,7 @@ class Check:
         self.rule(self.subject)
 
     def problem(self) -> str | None:
+        """What is wrong, as a sentence, or None if the rule holds. It does not raise."""
         try:
             self()
         except Exception as error:
@@ -37,7 +39,12 @@ class Check:
 
 
 def checks(kind: str, component: str | type, /, **options: Any) -> list[Check]:
-    """The checks for a registered name or a class. Nothing is built until one is called."""
+    """The checks for a registered name or a class. Nothing is built until one is called.
+
+    `kind` is "classifier", "simulator" and so on. `options` are the component's own, and go before
+    any from its `example_options(folder)`: choose some that make it quick. The checks share one
+    small trial, in which a classifier learns from 128 curves of `ToySimulator`.
+    """
     if kind not in KINDS:
         raise InputError(f"'{kind}' is no kind of component. {suggestion(kind, KINDS)}")
     if isinstance(component, str):
@@ -48,7 +55,7 @@ def checks(kind: str, component: str | type, /, **options: Any) -> list[Check]:
 
 
 def check_component(kind: str, component: str | type, /, **options: Any) -> None:
-    """Raise an AssertionError that lists every check that fails."""
+    """Call all of `checks`, and raise one AssertionError that lists those that fail."""
     outcomes = [(check, check.problem()) for check in checks(kind, component, **options)]
     if failures := [f"{check}: {problem}" for check, problem in outcomes if problem]:
         raise AssertionError("\n".join(failures))

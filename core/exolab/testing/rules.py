@@ -24,6 +24,8 @@ _SINGLE_PRECISION = 1e-4
 
 @dataclass
 class Subject:
+    """The component under test. All of its rules share its options and its one trial."""
+
     kind: str
     load: Callable[[], Any]
     given_options: Mapping[str, Any]
@@ -70,6 +72,7 @@ def require(condition: object, problem: str) -> None:
 
 
 def same(first: Any, second: Any, tolerance: float = 0) -> bool:
+    """Whether two records, containers or arrays agree, within a relative `tolerance`."""
     if dataclasses.is_dataclass(first) and dataclasses.is_dataclass(second):
         names = [field.name for field in dataclasses.fields(first)]
         return all(same(getattr(first, n), getattr(second, n), tolerance) for n in names)
@@ -86,6 +89,7 @@ def same(first: Any, second: Any, tolerance: float = 0) -> bool:
 
 
 def has_the_interface(subject: Subject) -> None:
+    """It has every member of its kind's protocol."""
     interface, component = INTERFACES[subject.kind], subject.build()
     members = [name for name in vars(interface) if name == "__call__" or name[0] != "_"]
     missing = [name for name in members if not hasattr(component, name)]
@@ -93,6 +97,7 @@ def has_the_interface(subject: Subject) -> None:
 
 
 def has_storable_options(subject: Subject) -> None:
+    """Its options come back the same from JSON, so a stored config runs again."""
     stored = json.dumps(subject.options.model_dump(mode="json"))
     hidden = holds_secrets(redact_config(json.loads(stored)))
     require(not hidden, "an option's name marks it as a secret, which is never stored")
@@ -101,6 +106,7 @@ def has_storable_options(subject: Subject) -> None:
 
 
 def gives_valid_output(subject: Subject) -> None:
+    """Its output has the shape, type and range that its interface promises."""
     trial = subject.trial
     output = trial.output
     match subject.kind:
@@ -133,6 +139,7 @@ def gives_valid_output(subject: Subject) -> None:
 
 
 def follows_its_seed(subject: Subject) -> None:
+    """The same seed gives the same output, whatever the global generators hold."""
     first = subject.trial.output
     # Move the global generators on, in case the component relies on them.
     random.random()
@@ -142,10 +149,12 @@ def follows_its_seed(subject: Subject) -> None:
 
 
 def leaves_inputs_untouched(subject: Subject) -> None:
+    """It changes no array that it is given, since others may read it next."""
     require(same(subject.trial.inputs, subject.trial.pristine_inputs), "it changed its inputs")
 
 
 def works_in_a_worker(subject: Subject) -> None:
+    """Another process can import it, and gets the same output to single precision."""
     import loky
 
     component = subject.load()
@@ -163,12 +172,14 @@ def _trial_output(kind: str, target: str, options: Mapping[str, Any]) -> Any:
 
 
 def treats_rows_apart(subject: Subject) -> None:
+    """A row's output is the same alone as in a batch."""
     component = subject.trial.component
     together, alone = subject.apply(component)[2:3], subject.apply(component, slice(2, 3))
     require(same(together, alone, _SINGLE_PRECISION), "a row's output depends on the other rows")
 
 
 def saves_and_loads(subject: Subject) -> None:
+    """A loaded copy gives the same output, and loading it unpickles nothing."""
     # What a library unpickles for itself on first use, such as its own cache, does not come again.
     loaded, hazard = _saved_and_loaded(subject)
     if hazard:
@@ -188,6 +199,7 @@ def _saved_and_loaded(subject: Subject) -> tuple[Any, str | None]:
 
 
 def draws_each_curve_from_its_index(subject: Subject) -> None:
+    """A curve follows from the seed and its index, and changes with either."""
     simulator, (curves, truth) = subject.trial.component, subject.trial.output
     some, their_truth = simulator.simulate(SEED, CURVE_INDICES[:2:-1], windowed=True)
     agree = same(some, curves[:2:-1]) and same(their_truth.has_moon, truth.has_moon[:2:-1])
@@ -199,6 +211,7 @@ def draws_each_curve_from_its_index(subject: Subject) -> None:
 
 
 def cuts_windows_from_full_curves(subject: Subject) -> None:
+    """Its windowed curves are exactly its full-length ones, cut."""
     simulator = subject.trial.component
     full, _ = simulator.simulate(SEED, CURVE_INDICES, windowed=False)
     require(full.flux.shape[1] == simulator.window.sample_count, "window.sample_count is wrong")
@@ -224,4 +237,5 @@ _FOR_SOME: dict[str, tuple[Rule, ...]] = {
 
 
 def rules_for(kind: str) -> tuple[Rule, ...]:
+    """The rules for every component, and then those for this kind."""
     return (*_FOR_ALL, *_FOR_SOME.get(kind, ()))

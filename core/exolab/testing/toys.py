@@ -20,12 +20,18 @@ NOISE = 2e-4
 
 
 class ToySimulator:
-    """Four rounded dips in white noise. Half the curves have a shallow dip beside each."""
+    """Four rounded dips in white noise. Half the curves have a shallow dip beside each.
+
+    A curve has 244 samples, each an instant's flux, 0.02 days apart around transits that come every
+    100 days. The planet's dip is 1% deep and lasts 0.3 days. The moon's is a tenth as deep and
+    comes 0.2 days later, so in noise of 200 ppm any classifier that works can learn it.
+    """
 
     window = Window(cadence=0.02, sample_count=244, centres=(30, 91, 152, 213), reach=20)
     prior = None
 
     def simulate(self, seed: int, indices: IntArray, *, windowed: bool) -> tuple[Curves, Truth]:
+        """One curve for each of the (m,) indices: (m, 244), or (m, 164) if windowed."""
         offsets = np.tile(np.arange(-30.0, 31.0, dtype=np.float64) * self.window.cadence, 4)
         time = offsets + np.repeat(np.arange(4) * PERIOD, 61)
         draws = [np.random.default_rng([seed, index]) for index in indices]
@@ -33,7 +39,9 @@ class ToySimulator:
         moons = np.outer(has_moon, 1e-3 * _dip(offsets - 0.2))
         noise = np.array([draw.normal(0, NOISE, len(time)) for draw in draws])
         flux = 1 - 0.01 * _dip(offsets) - moons + noise
-        curves = Curves.from_arrays(time, flux, NOISE, period=PERIOD, epoch=0, duration=DURATION)
+        curves = Curves.from_arrays(
+            time, flux, NOISE, period=PERIOD, epoch=0, duration=DURATION, exposure=0
+        )
         truth = Truth(has_moon=has_moon, parameters={"noise": np.full(len(draws), NOISE)})
         return (curves.cut(self.window) if windowed else curves), truth
 
@@ -55,7 +63,14 @@ def toy_table(seed: int, rows: int) -> tuple[pd.DataFrame, FloatArray]:
 
 @dataclass
 class MemoryLogger:
-    """A logger that keeps what it is given, for a test to look at."""
+    """A logger that keeps what it is given, for a test to look at.
+
+    It refuses the metrics that a run's logger would. `checkpoints` is any folder:
+
+        log = MemoryLogger(tmp_path)
+        classifier.fit(training, validation, seed=0, log=log)
+        assert log.metrics["loss"][-1] < log.metrics["loss"][0]
+    """
 
     checkpoints: Path
     metrics: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))

@@ -21,6 +21,8 @@ CURVE_INDICES = np.array([0, 1, 2, 3, SPLIT_SPAN + 4, 2 * SPLIT_SPAN + 5])
 
 @dataclass(frozen=True)
 class Trial:
+    """A component after one use, with what went in and what came out."""
+
     component: Any
     inputs: Any
     """As the component left them."""
@@ -29,6 +31,7 @@ class Trial:
 
 
 def run_trial(kind: str, component: Any) -> Trial:
+    """Use a newly built component once, as a task would, on small seeded inputs."""
     make_inputs, use = _TRIALS[kind]
     inputs = make_inputs(component)
     pristine = copy.deepcopy(inputs)

@@ -2,6 +2,7 @@ import os
 import time
 from email.utils import formatdate
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from serving import RESET, archive_server, response
@@ -78,7 +79,7 @@ def waits(server, monkeypatch):
     """The real back-off, noted down and not slept through."""
     noted = []
     monkeypatch.setattr(downloads, "FIRST_WAIT_SECONDS", 1)
-    monkeypatch.setattr(time, "sleep", noted.append)
+    monkeypatch.setattr("tenacity.nap.time", SimpleNamespace(sleep=noted.append))
     return noted
 
 

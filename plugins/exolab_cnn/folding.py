@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 from scipy.linalg import solveh_banded
 
-from exolab import Curves, Dataset, FloatArray
+from exolab import Curves, Dataset, FloatArray, fold
 from exolab_cnn.scaling import SMALLEST_ERROR, Inputs, moonless_sample, residuals, typical_flux
 
 KNOTS_PER_SAMPLE = 2
@@ -27,6 +27,12 @@ MOST_SQUARED_RESIDUAL_OF_ONE_PLANET = 0.75
 
 @dataclass(frozen=True)
 class PlanetRemoval:
+    """Turns m curves into (m, transits, width, channels) inputs without the planet's shadow.
+
+    If one planet explains all moonless training curves, their median is taken off. Otherwise each
+    curve loses its own `folded_dimming`, for which it needs its period, epoch and duration.
+    """
+
     samples: Any
     """(transits, width): which samples of a curve lie in each window."""
     cadence: Any
@@ -72,9 +78,9 @@ class PlanetRemoval:
 
 def folded_dimming(curves: Curves, cadence: float) -> FloatArray:
     """For each curve, the best broken line in the time from mid-transit, and 0 out of transit."""
-    since = curves.time - curves.epoch[:, None]
+    # A curve without a period has one transit.
     period = np.nan_to_num(curves.period, nan=1e30)[:, None]
-    distance = np.abs(since - period * np.rint(since / period))
+    distance = np.abs(fold(curves.time, period, curves.epoch[:, None]))
     reach = (DURATION_MARGIN * curves.duration + curves.exposure)[:, None] / 2
     inside = (distance <= reach) & ~curves.mask
     place = distance[inside] * (KNOTS_PER_SAMPLE / cadence)

@@ -9,6 +9,7 @@ import numpy as np
 from exolab.curves import Curves, FloatArray, Window
 from exolab.dataset import Dataset
 from exolab.errors import InputError
+from exolab.folding import fold
 from exolab.interfaces import Simulator
 from exolab.unknown import Unknown
 
@@ -118,7 +119,7 @@ class Sampling:
         for name in absent:
             problems[name] = (
                 f"This model needs each curve's {name}, which was not given. "
-                f"Give {' and '.join(absent)} beside time and flux, in days."
+                f"Give `{'`, `'.join(absent)}` beside `time` and `flux`, in days."
             )
         return known | {name: Unknown((len(time),), problems[name]) for name in problems}
 
@@ -169,8 +170,7 @@ def _ephemeris_flaws(
     if epoch is not None:
         flaws["epoch"] = 0 if np.isfinite(epoch).all() else np.inf
     if period is not None and epoch is not None and flaws["period"] == flaws["epoch"] == 0:
-        orbits = (centres - epoch[:, None]) / period[:, None]
-        flaws["epoch"] = _worst((orbits - np.rint(orbits)) * period[:, None] / (width / 2))
+        flaws["epoch"] = _worst(fold(centres, period[:, None], epoch[:, None]) / (width / 2))
     if duration is not None:
         flaws["duration"] = _worst(duration / width) if np.all(duration > 0) else np.inf
     return flaws

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.animation import PillowWriter
 from matplotlib.patches import Circle
 
-from exolab import Curves, FloatArray, InputError, Truth, plots
+from exolab import Curves, FloatArray, InputError, Truth, plots, transit_number
 from exolab_transit.model.bodies import PARAMETER_NAMES, Moon, Planet, from_parameters
 from exolab_transit.model.flux import light_curve, sky_positions
 
@@ -29,6 +29,7 @@ class Observed:
 
     @classmethod
     def of(cls, curve: Curves, truth: Truth, title: str) -> Self:
+        """From a record of one curve, and the truth about it."""
         if missing := [name for name in PARAMETER_NAMES if name not in truth.parameters]:
             raise InputError(f"This simulator does not give {missing[0]}, which a picture needs.")
         row = np.nan_to_num([truth.parameters[name][0] for name in PARAMETER_NAMES])
@@ -43,7 +44,8 @@ class Observed:
         return (alone - 1) * _PPM, (both - alone) * _PPM
 
     def middles(self) -> FloatArray:
-        orbits = np.rint((self.curve.time[0] - self.planet.t0) / self.planet.period)
+        """The times of the first few mid-transits that the curve covers, in days."""
+        orbits = transit_number(self.curve.time[0], self.planet.period, self.planet.t0)
         return np.asarray(self.planet.t0 + self.planet.period * np.unique(orbits)[:_MOST_TRANSITS])
 
     def span(self, middles: FloatArray) -> FloatArray:

@@ -71,6 +71,7 @@ def simulate(
         if output:
             WRITERS[output.suffix.lower()](dataset, drafts["output"])
             report |= {"curves": count, "samples": dataset.length, "windowed": windowed}
+            report["exposure"] = dataset.take(range(1))[0].exposure
     report |= {key: str(path) for key, path in files.items() if path}
     if as_json:
         print_json(report)

@@ -38,7 +38,9 @@ def test_the_tv_cnn_has_the_papers_shapes():
 )
 def test_every_network_trains_saves_and_loads_at_full_length(name, convolutions, tmp_path):
     training, validation = sets(exolab.build("simulator", "paper-1"), (4, 2), windowed=False)
-    trained, loaded = (exolab.build("classifier", name, epochs=1, batch_size=2) for _ in range(2))
+    options = {"epochs": 1, "batch_size": 2}
+    options |= {} if name in ("tv-cnn", "moonnet") else {"width": 1 / 8}
+    trained, loaded = (exolab.build("classifier", name, **options) for _ in range(2))
     log = MemoryLogger(tmp_path)
     trained.fit(training, validation, seed=0, log=log)
     assert np.isfinite(log.metrics["loss"]).all()
@@ -114,7 +116,7 @@ def test_moonnet_predicts_what_its_run_scored(database):
     write_npz(replace(test, windowed=False), Path("test.npz"))
     scores = model.predict_file("test.npz")["score"]
     np.testing.assert_array_equal(scores, model.classifier.score(curves))
-    with np.load("test.npz") as file, pytest.raises(exolab.InputError, match="period and epoch"):
+    with np.load("test.npz") as file, pytest.raises(exolab.InputError, match="`period`, `epoch`"):
         model.predict(file["time"], file["flux"], file["error"], file["duration"])
 
 

@@ -60,6 +60,12 @@ def some(simulator=None, windowed=False):
 
 
 def built(name, **options):
+    if name == "injected":
+        time = np.arange(0, 200, 0.0204)
+        time = time[time % 7 > 0.4]
+        flux = np.random.default_rng(0).normal(1 + 1e-3 * np.sin(time / 3), 2e-4)
+        np.savetxt("star.txt", np.column_stack([time, flux]))
+        options = {"files": ["star.txt"]}
     return Ragged() if name == "ragged" else exolab.build("simulator", name, **options)
 
 
@@ -71,6 +77,7 @@ def built(name, **options):
         ("paper-general", {"planet_radius": 0.9}),
         ("physical", {"gaps": 0.2, "red_noise": 50}),
         ("physical", {"transits": 1}),
+        ("injected", {}),
         ("ragged", {}),
     ],
 )
@@ -79,6 +86,14 @@ def test_a_simulated_file_gives_the_curves_of_the_run(name, options, windowed, c
     write_npz(exolab.Dataset(simulator, 0, "test", 6, cut), Path("test.npz"))
     model_of(reader, simulator, windowed).predict_file("test.npz")
     reader.require_seen(some(simulator, windowed))
+
+
+def test_an_injected_curve_states_its_exposure_and_needs_its_ephemeris():
+    simulator = built("injected")
+    curves = some(simulator)
+    assert curves.exposure == pytest.approx(0.0204)
+    with pytest.raises(InputError, match="Give `period`, `epoch`, `duration` beside"):
+        model_of(Reader("epoch"), simulator).predict(curves.time, curves.flux)
 
 
 @pytest.mark.parametrize("stored_earlier", [False, True])

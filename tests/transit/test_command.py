@@ -41,6 +41,7 @@ def test_the_program_writes_shared_times_once():
     line = "simulate paper-1 noise=[50,60] seed=3 -n 5 -o set.npz --json"
     report = json.loads(subprocess.check_output([sys.executable, "-m", "exolab", *line.split()]))
     assert report["simulator"] == {"name": "paper-1", "noise": [50, 60], "moon_radius": [0.25, 5]}
+    assert report["exposure"] == 0
     curves, _ = expected("paper-1", 5, seed=3, noise=[50, 60])
     with np.load("set.npz") as arrays:
         assert [arrays[key].shape for key in ("time", "error")] == [(9796,), (5, 1)]

@@ -92,6 +92,16 @@ def test_the_flux_is_the_true_model_with_independent_gaussian_noise(name):
         assert abs(products.mean()) < 4 * products.std() / np.sqrt(products.size)
 
 
+@pytest.mark.parametrize(
+    ("name", "options", "minutes"),
+    [("paper-1", {}, 0), ("paper-general", {}, 0), ("physical", {"cadence": 60}, 60)],
+)
+def test_the_stated_exposure_is_that_of_the_flux(name, options, minutes):
+    curves, truth = simulate(build(name, noise=0.001, **options), 4)
+    assert curves.exposure == pytest.approx(minutes / 1440)
+    assert np.abs(residuals(curves, truth)).max() < 1e-8
+
+
 def test_set_1_is_the_papers():
     simulator = build("paper-1")
     curves, truth = simulate(simulator, 2000)

@@ -33,11 +33,15 @@ class _MeanOverCurves(ABC):
 
 
 class BinaryCrossEntropy(_MeanOverCurves):
+    """−y ln p − (1 − y) ln(1 − p), for the label y and the sigmoid p of the logit."""
+
     def each(self, targets: Any, logits: Any, ops: Any) -> Any:
         return ops.softplus(logits) - targets * logits
 
 
 class MeanSquaredError(_MeanOverCurves):
+    """(p − y)², for the label y and the sigmoid p of the logit."""
+
     def each(self, targets: Any, logits: Any, ops: Any) -> Any:
         return ops.square(ops.sigmoid(logits) - targets)
 
@@ -54,11 +58,15 @@ class Wasserstein(Error):
 
 
 class Hinge(_MeanOverCurves):
+    """max(0, 1 − s z), for the logit z and the label s = ±1."""
+
     def each(self, targets: Any, logits: Any, ops: Any) -> Any:
         return ops.relu(1 - (2 * targets - 1) * logits)
 
 
 class KullbackLeibler(BinaryCrossEntropy):
+    """q ln(q / p) + (1 − q) ln((1 − q) / (1 − p)), for the smoothed label q and the sigmoid p."""
+
     class Options(_MeanOverCurves.Options):
         smoothing: Annotated[float, pydantic.Field(gt=0, lt=0.5)] = 0.01
         """What each label grants the other class. Towards 0 this loss is the cross-entropy."""

@@ -16,6 +16,8 @@ _SMALL = {"class_name": "RandomNormal", "config": {"stddev": 0.02}}
 
 
 class MoonNet(Network):
+    """Matched filters where all curves share a planet, or else convolutions on each transit."""
+
     class Options(TrainingOptions):
         loss: Choice[Loss] = exolab.choose("binary-cross-entropy")
         epochs: pydantic.PositiveInt | None = 30

@@ -77,6 +77,7 @@ class Network(ABC):
         return keras.Model(inputs, keras.layers.Concatenate()([logits, features]))
 
     def fit(self, training: Dataset, validation: Dataset, *, seed: int, log: Logger) -> Any:
+        """Train from new weights or the last checkpoint, and keep the epoch that validated best."""
         from exolab_cnn.framework import keras
         from exolab_cnn.training import Trainer
 
@@ -88,6 +89,7 @@ class Network(ABC):
         return facts
 
     def score(self, curves: Curves) -> FloatArray:
+        """(m,) probabilities of a moon, for curves that are cut like those of training."""
         if self._scaling is None:
             raise exolab.ExolabError("The network has been neither trained nor loaded.")
         inputs = self._scaling(curves)

@@ -29,12 +29,14 @@ class Scaling(Protocol):
 
 
 def moonless_sample(training: Dataset) -> Curves:
+    """The moonless ones among the first training curves, or all of those if none is."""
     count = min(len(training), MOST_CURVES_TO_FIT, max(2, SAMPLES_TO_FIT // training.length))
     curves, truth = training.take(range(count))
     return curves if truth.has_moon.all() else curves[~truth.has_moon]
 
 
 def typical_flux(curves: Curves) -> FloatArray:
+    """(n,): the median over the curves that have each sample."""
     # A sample that lies in a gap of every curve keeps the gap's flux.
     hidden = curves.mask & ~curves.mask.all(axis=0)
     return np.asarray(np.nanmedian(np.where(hidden, np.nan, curves.flux), axis=0))

@@ -17,6 +17,8 @@ INITIAL = {"kernel_initializer": {"class_name": "RandomNormal", "config": {"stdd
 
 
 class TvCnn(Network):
+    """Five blocks of convolution, batch normalisation, pooling and noise, then 2,048 features."""
+
     class Options(TrainingOptions):
         pass
 

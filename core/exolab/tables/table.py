@@ -17,7 +17,9 @@ SAMPLED_LINES = 300
 
 @dataclass(frozen=True)
 class Table:
-    """What `read_table` gives: equally long rows of text. Columns are reached by their position.
+    """What `read_table` gives: equally long rows of text.
+
+    Columns are reached by their position:
 
         table = read_table(path, ["time", "flux"])
         if (column := table.find("flux", "sap_flux")) is not None:

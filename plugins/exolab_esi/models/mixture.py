@@ -53,6 +53,7 @@ class MixtureNetwork(Network):
         return {"epochs": options.epochs}
 
     def predict(self, features: pd.DataFrame) -> FloatArray:
+        """(rows,): the median of each row's distribution."""
         return self.quantiles(features, np.array([0.5]))[:, 0]
 
     def quantiles(self, features: pd.DataFrame, levels: FloatArray) -> FloatArray:

@@ -90,6 +90,7 @@ class Gaps:
             )
 
     def run(self, *, seed: int, log: exolab.Logger) -> dict[str, Any]:
+        """Store the first round's `Predictor`, and give the errors over all test planets."""
         folds = (places_by_star(self.planets.labels["star"], seed) * FOLDS).astype(int)
         tested = []
         for turn in range(self.options.rounds):

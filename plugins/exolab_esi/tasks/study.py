@@ -87,6 +87,7 @@ class Study:
             )
 
     def run(self, *, seed: int, log: exolab.Logger) -> dict[str, Any]:
+        """Store the regressor as a `StudyModel`, and give its errors and those of any rival."""
         part = np.digitize(places_by_star(self.labels["star"], seed), CUTS)
         splits = [(self.features[part == n], self.targets[part == n].to_numpy()) for n in range(3)]
         chosen = {"regressor": self.options.regressor, "rival": self.options.rival}

@@ -62,6 +62,7 @@ def readable(dimensions: int, item: Any = numba.float64) -> Any:
 
 
 def writable(dimensions: int, item: Any = numba.float64) -> Any:
+    """For a signature: a contiguous array that the kernel may write to."""
     return numba.types.Array(item, dimensions, "C")
 
 

@@ -144,6 +144,7 @@ def spread(builder: Any, number: Any) -> Any:
 
 @_primitive(_LANES)
 def lane_numbers(builder: Any) -> Any:
+    """0, 1, … `WIDTH` − 1."""
     return _DOUBLES([float(lane) for lane in range(WIDTH)])
 
 
@@ -157,6 +158,7 @@ def first(builder: Any, count: Any) -> Any:
 
 @_primitive(_LANES, _MASK, _LANES, _LANES)
 def where(builder: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
+    """`chosen` in the lanes of the mask, and `otherwise` in the rest."""
     return builder.select(mask, chosen, otherwise)
 
 
@@ -174,12 +176,14 @@ def minimum(builder: Any, a: Any, b: Any) -> Any:
 
 @_primitive(_INDEX, _MASK)
 def count_of(builder: Any, mask: Any) -> Any:
+    """How many lanes of the mask are true."""
     bits = builder.bitcast(mask, ir.IntType(WIDTH))
     return builder.ctpop(builder.zext(bits, _INT64))
 
 
 @_primitive(types.float64, _LANES)
 def total(builder: Any, x: Any) -> Any:
+    """The sum of the lanes, in a fixed order."""
     terms = [builder.extract_element(x, _INT32(lane)) for lane in range(WIDTH)]
     while len(terms) > 1:
         half = len(terms) // 2
@@ -193,11 +197,13 @@ def _at(builder: Any, pointer: Any, index: Any) -> Any:
 
 @_primitive(_LANES, _POINTER, _INDEX)
 def load(builder: Any, pointer: Any, index: Any) -> Any:
+    """`WIDTH` numbers from `index` on. No bound is checked."""
     return builder.load(_at(builder, pointer, index), align=8)
 
 
 @_primitive(types.none, _POINTER, _INDEX, _LANES)
 def store(builder: Any, pointer: Any, index: Any, x: Any) -> None:
+    """Write `WIDTH` numbers from `index` on. No bound is checked."""
     builder.store(x, _at(builder, pointer, index), align=8)
 
 
@@ -224,6 +230,7 @@ def load_before(pointer: Pointer, index: int, end: int, otherwise: float) -> Lan
 
 @inline
 def store_before(pointer: Pointer, index: int, end: int, x: Lanes) -> None:
+    """As `store`, but nothing is written from `end` on."""
     if index + WIDTH <= end:
         store(pointer, index, x)
     else:
@@ -246,6 +253,7 @@ def unpack(builder: Any, pointer: Any, index: Any, mask: Any) -> Any:
 
 @_primitive(_POINTER, _POINTER, _INDEX)
 def advanced(builder: Any, pointer: Any, count: Any) -> Any:
+    """The pointer to `count` numbers further on."""
     return builder.gep(pointer, [count])
 
 

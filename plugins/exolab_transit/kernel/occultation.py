@@ -64,6 +64,7 @@ class Disc(NamedTuple):
 
 @inline
 def star_of(q1: float, q2: float, largest_radius: float) -> Star:
+    """From Kipping's (2013) q1 and q2. The unscaled disc gives π (1 − u1/3 − u2/6)."""
     u1, u2 = 2 * math.sqrt(q1) * q2, math.sqrt(q1) * (1 - 2 * q2)
     scale = 1 / (math.pi * (1 - u1 / 3 - u2 / 6))
     large = largest_radius > _LARGEST_FOR_FEW_NODES
@@ -72,6 +73,7 @@ def star_of(q1: float, q2: float, largest_radius: float) -> Star:
 
 @inline
 def brightness_at(star: Star, mu: float) -> float:
+    """At the cosine μ of the angle from the centre of the disc."""
     return star.c0 + star.c1 * mu + star.c2 * (1 - mu * mu)
 
 

@@ -39,6 +39,8 @@ class Orbit(NamedTuple):
 
 
 class System(NamedTuple):
+    """One row of parameters, with all that is the same at every time worked out."""
+
     planet_radius: float
     moon_radius: float
     q1: float
@@ -61,6 +63,8 @@ class System(NamedTuple):
 
 
 class Sky(NamedTuple):
+    """Where both bodies are at several times, in stellar radii from the star's centre."""
+
     planet_x: Lanes
     planet_y: Lanes
     moon_x: Lanes

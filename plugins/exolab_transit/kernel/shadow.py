@@ -53,6 +53,8 @@ _TURN_PER_PANEL = 0.25
 
 
 class Scene(NamedTuple):
+    """A system with its star and its two discs: all that the flux at any time needs."""
+
     system: System
     star: Star
     planet: Disc

@@ -37,12 +37,14 @@ def cosine(angle: Lanes) -> Lanes:
 
 @inline
 def sine_cosine(angle: Lanes) -> tuple[Lanes, Lanes]:
+    """Of any angle in radians."""
     angle = wrapped(angle)
     return angle * polynomial(angle * angle, _SINE), cosine(angle)
 
 
 @inline
 def arctan2(y: Lanes, x: Lanes) -> Lanes:
+    """As `numpy.arctan2`: the angle of (x, y), from −π to π."""
     small, large = minimum(absolute(x), absolute(y)), maximum(absolute(x), absolute(y))
     steep = small > _TAN_EIGHTH_TURN * large
     ratio = where(steep, small - large, small) / maximum(where(steep, small + large, large), 1e-300)

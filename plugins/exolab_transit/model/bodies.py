@@ -137,6 +137,7 @@ NO_MOON = Moon(radius=0.0, a=0.0, phase=0.0, period=1.0, mass_ratio=0.0)
 
 
 def circular_part(planet: Planet, moon: Moon) -> tuple[float, ...]:
+    """The 14 `PARAMETER_NAMES`, which leave out both eccentricities and periastra."""
     return (
         planet.radius, planet.a, planet.b, planet.t0, planet.period, planet.q1, planet.q2,
         moon.radius, moon.a, moon.phase, moon.period, moon.mass_ratio, moon.inclination, moon.node,

@@ -43,6 +43,8 @@ class PaperPrior(SystemPrior):
 
 
 class RadiusSubsetsPrior(PaperPrior):
+    """The paper's set 2: Table 2's system, with one of ten moon radii at a fixed noise."""
+
     noise: Noise = default(100)
     moon_radius: Annotated[Range, Within(0.01, 12, "Earth radii", Range(0.25, 4.75, 10))] = default(
         SUBSETS
@@ -51,6 +53,8 @@ class RadiusSubsetsPrior(PaperPrior):
 
 
 class NoiseSubsetsPrior(PaperPrior):
+    """The paper's set 3: Table 2's system, with an Earth-sized moon at one of ten noise levels."""
+
     noise: Annotated[Range, Within(0.001, 100_000, "ppm", Range(25, 475, 10))] = default(SUBSETS)
     """In ppm. The subsets are 25, 75, … 475."""
     moon_radius: MoonRadius = default(1)

@@ -75,4 +75,5 @@ class SystemPrior(exolab.Options):
 
 
 def columns(*values: FloatArray | float) -> FloatArray:
+    """(k, columns), from (k,) arrays and from numbers that all rows share."""
     return np.stack(np.broadcast_arrays(*values), axis=-1, dtype=np.float64)

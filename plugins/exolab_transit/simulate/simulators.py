@@ -36,12 +36,20 @@ def _window(cadence: float, transits: int, side: int, reach: int) -> Window:
 
 
 class _Simulator[PriorT: SystemPrior](abc.ABC):
-    """Curves of equally long stretches, one around each transit."""
+    """Curves of equally long stretches, one around each transit.
+
+    `exposure` is the days over which each flux is a mean, which its curves state too.
+    """
 
     def __init__(self, prior: PriorT, window: Window, exposure: float) -> None:
         self.prior, self.window, self.exposure = prior, window, exposure
 
     def simulate(self, seed: int, indices: IntArray, *, windowed: bool) -> tuple[Curves, Truth]:
+        """One curve for each of the (m,) indices, which follows from the seed and that index alone.
+
+        The truth holds the 14 `PARAMETER_NAMES`, with NaN for an absent moon's, and `noise`, the
+        standard deviation of one flux.
+        """
         indices = np.asarray(indices, dtype=np.int64)
         samples = self.window.indices if windowed else np.arange(self.window.sample_count)
         # Of the curves 2j and 2j + 1, a coin picks the one with the moon.
@@ -85,6 +93,8 @@ class _Simulator[PriorT: SystemPrior](abc.ABC):
 
 
 class _PaperSimulator(_Simulator[SystemPrior]):
+    """Four transits of 2,449 samples at 29.4 minutes. Each is an instant's flux, in white noise."""
+
     def __init__(self, options: SystemPrior) -> None:
         reach = math.ceil(options.signal_reach() / _PAPER_CADENCE)
         if reach > _PAPER_SAMPLES_PER_SIDE:
@@ -100,18 +110,26 @@ class _PaperSimulator(_Simulator[SystemPrior]):
 
 
 class Paper1(_PaperSimulator):
+    """Set 1 of Alshehhi et al. 2020: one planet, while the moon's radius and the noise vary."""
+
     Options = PaperPrior
 
 
 class Paper2(_PaperSimulator):
+    """Their set 2: ten moon radii at 100 ppm."""
+
     Options = RadiusSubsetsPrior
 
 
 class Paper3(_PaperSimulator):
+    """Their set 3: an Earth-sized moon at ten noise levels."""
+
     Options = NoiseSubsetsPrior
 
 
 class PaperGeneral(_PaperSimulator):
+    """Their Table 7: the planet, the moon and the noise all vary."""
+
     Options = GeneralPrior
 
 

@@ -40,6 +40,7 @@ class ImportGraph:
         self._spec = functools.cache(self._find_spec)
         self._home = functools.cache(self._find_home)
         self._stub = functools.cache(self._read_stub)
+        self._plugin_packages = functools.cache(_plugin_packages)
 
     def digests(self, names: Iterable[str]) -> dict[str, str]:
         """A hash for the modules that define `names`, and for all that those import in turn.
@@ -115,7 +116,7 @@ class ImportGraph:
     def _find_spec(self, name: str) -> ModuleSpec | None:
         package, _, last = name.rpartition(".")
         if not package:
-            return _own_top_level(name)
+            return _own_top_level(name, self._plugin_packages())
         parent = self._spec(package)
         if not (parent and parent.submodule_search_locations):
             return None
@@ -155,13 +156,13 @@ def _imports(source: bytes, package: str) -> Iterator[tuple[str, str]]:
             statements += [inner for block in _BLOCKS for inner in getattr(node, block, ())]
 
 
-def _own_top_level(name: str) -> ModuleSpec | None:
+def _own_top_level(name: str, plugin_packages: set[str]) -> ModuleSpec | None:
     """None for the standard library, and for an installed library that offers no plugin."""
     try:
         spec = None if name in sys.stdlib_module_names else find_spec(name)
     except ValueError, ImportError:
         return None
-    if spec is None or name in _plugin_packages():
+    if spec is None or name in plugin_packages:
         return spec
     folder = Path(next(iter(spec.submodule_search_locations or [spec.origin or ""]))).parent
     if {"site-packages", "dist-packages"} & set(folder.parts):
@@ -169,7 +170,6 @@ def _own_top_level(name: str) -> ModuleSpec | None:
     return None if any(folder.glob(f"{name}-*.dist-info")) else spec
 
 
-@functools.cache
 def _plugin_packages() -> set[str]:
     """The top-level names of all that the plugins' distributions installed."""
     plugins = registry().plugins

@@ -1,4 +1,6 @@
 import os
+import resource
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -244,6 +246,7 @@ def doubled(value, times):
 
 
 GRIDS = [{"x": "1..10000"}] * 4000
+ALIASED_GRIDS = "task: probe\nsweep: [&g {x: 1..10000}" + ",*g" * 3999 + "]"
 
 
 @pytest.mark.parametrize(
@@ -267,8 +270,23 @@ def test_limits_count_the_expanded_size(call, message):
         call()
 
 
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["run", "probe", f"extra={aliased('x' * 60_000, 300)}"], "1,000,000 characters"),
+        (["sweep", "many.yaml"], "limit is 10,000"),
+    ],
+    ids=["aliases", "grids"],
+)
+def test_a_refusal_fits_in_2_gb(arguments, message, monkeypatch):
+    Path("many.yaml").write_text(ALIASED_GRIDS)
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")  # each thread reserves address space
+    cap = partial(resource.setrlimit, resource.RLIMIT_AS, (2 * 10**9, 2 * 10**9))
+    assert message in cli(*arguments, status=2, preexec_fn=cap).err
+
+
 def test_grids_in_a_file_are_counted_before_they_are_made():
-    Path("many.yaml").write_text("task: probe\nsweep: [&g {x: 1..10000}" + ",*g" * 3999 + "]")
+    Path("many.yaml").write_text(ALIASED_GRIDS)
     Path("parts.yaml").write_text("sweep: [" + "many.yaml, " * 20 + "]")
     with pytest.raises(exolab.InputError, match="limit is 10,000"):
         exolab.sweep("parts.yaml")

@@ -22,6 +22,8 @@ from exolab.records.store.files import put_file
 from exolab.records.store.importing import read_archive
 from exolab.records.store.membership import belongs_only_to
 from exolab.records.store.run import fetch_run
+from exolab.records.views.comparison import compare
+from exolab.records.views.grouping import group_runs
 
 FORMAT_1 = Path(__file__).with_name("format-1.zip")
 HOSTILE = '=HYPERLINK("x");+1 <img src=x onerror="document.title=1"><script>x()</script> $a^$ [b]'
@@ -62,6 +64,15 @@ def test_groups_keep_other_inputs_apart_or_name_them(database):
     assert (old["runs"], new["runs"]) == ([1, 2], [3])
     assert old["group"]["inputs.data"] != new["group"]["inputs.data"]
     assert "inputs.data" in cli("runs", "group", "--by", "config.x").out
+
+
+def test_an_input_that_only_some_runs_had_is_a_difference(database):
+    runs = [exolab.run("probe", {"seed": seed}) for seed in range(2)]
+    entry = {"option": "table", "path": "/table.csv", "sha256": "ab" * 32, "file_id": None}
+    runs[1].document["inputs"].append(entry)
+    assert [one["group"]["inputs.table"] for one in group_runs(runs, (), ())] == ["", "abababab"]
+    assert group_runs(runs, ["config.x"], ())[0]["mixed"] == ["inputs.table"]
+    assert compare(runs)["environment"] == {"inputs.table": [None, "abababababab"]}
 
 
 @pytest.mark.parametrize("maker_recorded", [True, False])
@@ -182,6 +193,14 @@ def test_the_further_state_wins_an_import(new_database, tmp_path):
     assert not target.mongo["fs.files"].find_one({"filename": {"$regex": "stale"}})
 
 
+def test_an_earlier_archive_leaves_a_completed_run_as_it_is(database):
+    exolab.run("probe", {"act": "artifacts"}, queue=True)
+    write_archive(database, [1], Path("queued.zip"))
+    completed = whole(exolab.resume(1))
+    assert not read_archive(database, Path("queued.zip"))[0]["updated"]
+    assert whole(exolab.get_run(1)) == completed
+
+
 def test_an_archive_is_replaced_only_on_request(database):
     exolab.run("probe")
     Path("runs.zip").write_text("earlier")
@@ -229,6 +248,18 @@ def test_every_read_goes_through_the_migrations(database, monkeypatch):
     read_archive(database, Path("runs.zip"))
     assert set(seen) == {"run", "model", "archive"}
     assert database.runs.find_one()["exolab_format"] == 1
+
+
+def test_a_queued_run_is_migrated_once_and_its_result_never(database, monkeypatch):
+    exolab.run("probe", {"x": 1}, queue=True)
+
+    def step(run, folder):
+        return run | {"config": run["config"] | {"x": run["config"]["x"] * 10}, "result": None}
+
+    monkeypatch.setattr(formats, "FORMAT", 2)
+    monkeypatch.setattr(formats, "MIGRATIONS", {("run", 1): step})
+    run = exolab.resume(1)
+    assert (run.config["x"], int(run.result["score"])) == (10, 10)
 
 
 def test_runs_and_their_errors_can_be_pickled(new_database):

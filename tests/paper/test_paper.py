@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 from driving import cli
+from exolab_experiments.paper_command import paper
 
 import exolab
 from exolab.config.files import find_experiment
@@ -58,3 +59,19 @@ def test_a_score_above_the_limit_is_called_a_leak(database):
     assert "laptop scale" in cli("paper", "figure-8", "--report-only", status=2).err
     assert f"Run {run.id} lies above the limit" in Path("paper.html").read_text()
     assert "Only 1 of its 2 runs" in Path("paper.html").read_text()
+
+
+def test_the_paper_goes_on_after_a_change_of_code_only_when_told_how(database):
+    limit = {"classifier": None, "baseline": "ideal", "baseline_curves": None}
+    for experiment, grid in (("paper-setup", limit), ("figure-2", {})):
+        [queued] = exolab.sweep(experiment, {"scale": "smoke", **grid}, queue=True)
+        figure = exolab.resume(queued.id)
+    module = "exolab_experiments.example_transits"
+    earlier = figure.document["modules"].replace(f"{module}=", f"{module}=earlier")
+    database.runs.update_one({"_id": figure.id}, {"$set": {"modules": earlier}})
+    with pytest.raises(exolab.InputError, match=f"such as run 2: {module}"):
+        paper(["figure-2"], "smoke")
+    assert not Path("paper.html").exists()
+    for choice, used in (("keep", [2]), ("redo", [3]), (None, [3])):
+        paper(["figure-2"], "smoke", changed_code=choice)
+        assert exolab.history("'figure-2-smoke' in sweeps")["id"].tolist() == used

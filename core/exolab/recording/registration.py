@@ -44,6 +44,7 @@ class Request:
 
     @classmethod
     def of(cls, experiment: Experiment, plan: Plan, tags: Sequence[str]) -> Request:
+        """With the experiment's own tags before `tags`."""
         require("tags", tags, Iterable, 'a list of texts, such as ["paper"]')
         installed = any(experiment.path in plugin.experiments for plugin in registry().plugins)
         return cls(
@@ -59,14 +60,17 @@ class Request:
 
     @cached_property
     def stored_config(self) -> dict[str, Any]:
+        """The plan's config with its secrets hidden."""
         return dict(storable(redact_config(self.plan.config)))
 
     @cached_property
     def fingerprint(self) -> str:
+        """Equal for requests of one config and the same input files."""
         return self.plan.fingerprint(self.stored_config)
 
 
 def refuse_secrets(stored_config: Mapping[str, Any]) -> None:
+    """Raise if a config has lost values by hiding, and so cannot be executed from the database."""
     if holds_secrets(stored_config):
         raise InputError(
             "The config holds a password or token. Those are never stored, so the run cannot be "
@@ -75,6 +79,7 @@ def refuse_secrets(stored_config: Mapping[str, Any]) -> None:
 
 
 def queue_run(database: Database, request: Request, extra: Mapping[str, Any] = {}) -> int:
+    """Store a run as QUEUED, with the further fields `extra`, and return its id."""
     refuse_secrets(request.stored_config)
     fields = _new_run(database, request)
     queued = {"status": Status.QUEUED, "meta.queue_time": datetime.now(UTC)}
@@ -89,14 +94,17 @@ def start_run(database: Database, request: Request, extra: Mapping[str, Any] = {
 
 def claim_run(database: Database, run_id: int, dispatcher: str) -> Document | None:
     """Take a run off the queue. Of any number of racing workers, exactly one gets it."""
-    run = database.journalled_runs.find_one_and_update(
+    stored = database.journalled_runs.find_one_and_update(
         {"_id": run_id, "status": Status.QUEUED},
         {"$set": {**_claim(database), "dispatcher": dispatcher}, **_HEARTBEAT},
         return_document=ReturnDocument.AFTER,
     )
-    if run is None:
+    if stored is None:
         return None
-    run = up_to_date("run", run, f"Run {run_id}")
+    run = up_to_date("run", stored, f"Run {run_id}")
+    if run is not stored:
+        # What the run adds is in today's format, and must not be migrated when it is read.
+        database.journalled_runs.replace_one({"_id": run_id}, run)
     if run["attempts"]:
         _note_checkpoint_code(database, run)
     return run

@@ -2,7 +2,6 @@
 
 import hashlib
 import itertools
-import shutil
 import zipfile
 from collections import defaultdict
 from datetime import UTC, datetime
@@ -15,7 +14,7 @@ from exolab.console import say
 from exolab.database.connection import Database, Document
 from exolab.errors import ExolabError, InputError
 from exolab.records.store.archive import documents_in, run_entries
-from exolab.records.store.editing import checkpoint_folder
+from exolab.records.store.editing import remove_checkpoints
 from exolab.records.store.files import delete_files, missing_files, put_file
 from exolab.records.store.ids import next_id, retire_ids
 from exolab.records.store.membership import MAKER, maker_of
@@ -28,7 +27,12 @@ _NEVER = datetime.min.replace(tzinfo=UTC)
 
 
 def read_archive(database: Database, source: Path) -> list[Document]:
-    """Store the archive's runs. For each: its id there and here, and if it is new or updated."""
+    """Store the runs of the archive `source`, or none if it is damaged.
+
+    A run is known by its uid. Of one that is here already, the further state wins, and tags, notes
+    and sweeps of both copies are then joined. Returns a record for each run: its `archived_id`,
+    its `id` here, and whether it is `new` or was `updated`.
+    """
     try:
         with open_zip(source, str(source), ALWAYS_ALLOWED_BYTES) as archive:
             importer = _Importer(database, archive)
@@ -95,7 +99,7 @@ class _Importer:
             collection.delete_many({"run_id": here.id, "_id": {"$nin": series}})
         delete_files(database, _artifact_ids(old) - _artifact_ids(run))
         if run["status"] == Status.COMPLETED:
-            shutil.rmtree(checkpoint_folder(run), ignore_errors=True)
+            remove_checkpoints(run)
         return True
 
     def _store_parts(self, run: Document, name: str) -> list[bson.ObjectId]:

@@ -14,7 +14,10 @@ Differences = dict[str, list[Any]]
 
 
 def differences(records: Sequence[Mapping[str, Any]], *, keep_equal: bool = False) -> Differences:
-    """For each dotted key that differs between the records, its value in each."""
+    """For each dotted key that differs between the records, its value in each, or None.
+
+    With `keep_equal`, the keys that they agree in come too.
+    """
     flat = [dict(flatten(record)) for record in records]
     keys = dict.fromkeys(key for one in flat for key in one)
     columns = {key: [one.get(key) for one in flat] for key in keys}
@@ -31,6 +34,7 @@ def identity(value: Any) -> str:
 
 
 def result_of(run: Run) -> dict[str, Any]:
+    """A run's result as a mapping, in which a bare one has the key `value`."""
     if run.result is None or isinstance(run.result, dict):
         return run.result or {}
     return {"value": run.result}
@@ -39,7 +43,7 @@ def result_of(run: Run) -> dict[str, Any]:
 def environment_of(run: Run) -> dict[str, Any]:
     """All that could change a result, besides the config."""
     experiment = run.document["experiment"]
-    return {
+    parts = {
         "versions": run.versions,
         "host": {key: value for key, value in run.host.items() if key != "ENV"},
         "git": next(iter(experiment.get("repositories", [])), {}),
@@ -49,6 +53,7 @@ def environment_of(run: Run) -> dict[str, Any]:
             entry["option"]: entry["sha256"][:12] for entry in run.document.get("inputs", [])
         },
     }
+    return {name: part for name, part in parts.items() if part}
 
 
 def environment_differences(runs: Sequence[Run]) -> Differences:

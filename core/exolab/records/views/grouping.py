@@ -10,16 +10,18 @@ from exolab.records.query.fields import value_of
 from exolab.records.store.code import code_stages, code_versions, differing_code, named
 from exolab.records.store.run import Run
 from exolab.records.store.schema import Status
-from exolab.records.views.comparison import identity, varied_options
+from exolab.records.views.comparison import differences, identity, varied_options
 
 Group = dict[str, Any]
 
 
 def group_runs(runs: Sequence[Run], by: Sequence[str], fields: Sequence[str]) -> list[Group]:
-    """Mean and sample deviation of `fields` over the completed runs that agree in `by`.
+    """Mean and sample deviation of `fields` over the completed runs that agree in the fields `by`.
 
     Without `by`, a group is the runs of one experiment that differ only in the seed: their config,
-    input files and code are the same. With it, `mixed` names the inputs and code that are not.
+    input files and code are the same. Each group is a mapping of `group` (what sets it apart),
+    `runs` (their ids), `values` (the `mean`, `deviation` and `count` of each field) and `mixed`
+    (the inputs and code in which its runs differ).
     """
     finished = sorted((run for run in runs if run.status == Status.COMPLETED), key=lambda r: r.id)
     # A config that ran twice is one sample, not two.
@@ -38,8 +40,8 @@ def group_runs(runs: Sequence[Run], by: Sequence[str], fields: Sequence[str]) ->
     groups = list(members.values())
     unlike = [{} for _ in groups] if by else _unlike([group[0] for group in groups])
     return [
-        _described(group, labels, fields, differences)
-        for group, differences in zip(groups, unlike, strict=True)
+        _described(group, labels, fields, columns)
+        for group, columns in zip(groups, unlike, strict=True)
     ]
 
 
@@ -69,11 +71,8 @@ def _code(run: Run) -> str:
 
 
 def _differing_inputs(runs: Sequence[Run]) -> list[str]:
-    digests = defaultdict(set)
-    for run in runs:
-        for option, digest in _inputs(run).items():
-            digests[option].add(digest)
-    return [option for option, seen in digests.items() if len(seen) > 1]
+    """The options whose file is not the same in all runs, or that some had no file for."""
+    return list(differences([_inputs(run) for run in runs]))
 
 
 def _unlike(firsts: Sequence[Run]) -> list[dict[str, Any]]:

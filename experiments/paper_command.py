@@ -68,6 +68,7 @@ def paper(
 def report(
     parts: Sequence[str], scale: str, changed_code: Literal["keep", "redo"] | None
 ) -> tuple[Page, dict[str, dict[str, int]]]:
+    """The page for these parts, and how many of each part's runs have completed. Runs nothing."""
     page = Page(f"The exomoon paper, repeated at the {scale} scale")
     page.paragraph(
         "Alshehhi, Rodenbeck, Gizon & Sreenivasan 2020, A&A 640, A41. Rates are in per cent, as "

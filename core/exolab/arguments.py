@@ -20,6 +20,7 @@ def _is_small_integer(value: object) -> bool:
 
 
 def require(name: str, value: object, kinds: Any, wanted: str) -> None:
+    """Raise unless `value` is an instance of `kinds`. `wanted` completes "`name` should be"."""
     if not isinstance(value, kinds):
         raise unwanted(name, wanted, value)
 
@@ -35,6 +36,7 @@ def whole_number(name: str, value: Any, wanted: str = "a whole number") -> int:
 
 
 def texts(name: str, value: Any, example: str) -> list[str]:
+    """Any iterable of texts as a list. One text alone is refused, with `example` as advice."""
     wanted = f"a list of texts, such as {example}"
     if isinstance(value, str | bytes | Mapping | os.PathLike) or not isinstance(value, Iterable):
         raise unwanted(name, wanted, value)

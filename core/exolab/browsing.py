@@ -23,9 +23,14 @@ def history(
     limit: int | None = None,
     columns: Sequence[str] | None = None,
 ) -> pd.DataFrame:
-    """A row for each run that matches, with dotted columns such as `result.accuracy`.
+    """The stored runs as a table: a row for each, with dotted columns such as `result.accuracy`.
 
-    `sort` names a field, with a leading minus for descending order.
+        exolab.history("config.classifier == 'tv-cnn'", sort="-result.accuracy", limit=5)
+
+    `where` is a filter in the language of docs/history.md, and None takes every run. `sort` names
+    a field, with a leading minus for descending order; by default the newest run comes first.
+    `limit` is the most rows to return. `columns` picks fields, and None gives all that these runs
+    have. A cell is missing where its run lacks the field.
     """
     import pandas as pd
 
@@ -40,10 +45,21 @@ def history(
 
 
 def get_run(run_id: int) -> Run:
-    """One stored run, with its output, metric series and artifacts."""
+    """One stored run, with its output, metric series and artifacts.
+
+    `run_id` is as in `run.id`, or the `id` column of `history`. An unknown one raises `InputError`.
+    """
     return fetch_run(connect(), run_id)
 
 
 def load(run_id: int) -> Any:
-    """The model that a run stored."""
+    """The trained model that the run with this id stored.
+
+    What comes back is up to the run's task. That of `classify` has `predict(time, flux)`, which
+    gives each curve's probability of a moon. Every model has `predict_file(path)`, which is what
+    `exolab predict` calls.
+
+    The model's components are built by name, so their plugins must be installed. Nothing stored is
+    unpickled or executed. A run without a model raises `InputError`.
+    """
     return load_model(get_run(run_id))

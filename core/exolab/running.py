@@ -46,7 +46,10 @@ def _rebuilt(kind: type[_AboutARun], args: tuple[Any, ...]) -> _AboutARun:
 
 
 class RunFailed(_AboutARun, ExolabError):
-    """The run raised an error, which is this one's `__cause__`. It is stored as FAILED."""
+    """The run raised an error, which is this one's `__cause__`.
+
+    `run` is the run as it was stored: FAILED, with its traceback, output and metrics so far.
+    """
 
     def __init__(self, run: Run, cause: BaseException | None) -> None:
         # The stored traceback, unlike the error itself, is free of secrets.
@@ -65,6 +68,8 @@ class RunFailed(_AboutARun, ExolabError):
 
 
 class RunInterrupted(_AboutARun, KeyboardInterrupt):
+    """Ctrl-C or a signal stopped a run. `run` is what was stored, which `resume` continues."""
+
     def __init__(self, run: Run) -> None:
         resumable = run.status == Status.INTERRUPTED
         advice = f" `exolab runs resume {run.id}` continues it." if resumable else ""
@@ -79,9 +84,17 @@ def run(
     tags: Sequence[str] = (),
     queue: bool = False,
 ) -> Run:
-    """Execute an experiment, given by name or as a YAML file, and return the stored run.
+    """Execute an experiment in this process, and return the stored run.
 
-    The keys of `overrides` may be dotted. With `queue`, the run is only registered.
+        run = exolab.run("classify", {"classifier": "tv-cnn", "classifier.epochs": 5})
+        run.result["accuracy"]
+
+    `experiment` is a name from `exolab experiments`, or a YAML file. `overrides` replace its
+    settings, and may be nested or have dotted keys. `tags` are labels to find the run by. With
+    `queue`, the run is only registered, and comes back QUEUED for `work` to execute.
+
+    A bad config raises `InputError`, and nothing is stored. An error in the task raises
+    `RunFailed`, and Ctrl-C a `KeyboardInterrupt`: both hold the stored run as `.run`.
     """
     found = find_experiment(experiment)
     require("The overrides", overrides, Mapping | None, 'a mapping, such as {"seed": 3}')
@@ -96,7 +109,12 @@ def run(
 
 
 def resume(run_id: int) -> Run:
-    """Continue a run that was interrupted, died or failed, from its checkpoint if it left one."""
+    """Continue a run that was interrupted, died or failed, and return it once it has completed.
+
+    It keeps its id, and goes on from its last checkpoint under `EXOLAB_HOME`, or else starts over.
+    A queued run is executed. One that is running or has completed raises `InputError`, and
+    failures are raised as by `run`.
+    """
     database = connect()
     stored = fetch_run(database, run_id)
     refuse_secrets(stored.config)
@@ -114,19 +132,30 @@ def resume(run_id: int) -> Run:
 
 @dataclass(frozen=True)
 class Rerun:
+    """A stored run beside its repetition, as `rerun` returns them.
+
+    Both kinds of changes map a dotted key to [before, now], and hold only what differs.
+    """
+
     original: Run
     run: Run
     result_changes: Differences
     """[before, now] for each key of the result that differs."""
     environment_changes: Differences
+    """The same for package versions, the host, the git commit, the code and the input files."""
 
     @property
     def matched(self) -> bool:
+        """Whether the two results are exactly equal."""
         return not self.result_changes
 
 
 def rerun(run_id: int) -> Rerun:
-    """Execute a stored config again as a new run, and compare the two."""
+    """Execute a stored config again as a new run, and return the two with their differences.
+
+    The seed is the stored one. The code, the packages and the input files are today's, so this
+    shows whether a result still holds. Failures are raised as by `run`.
+    """
     database = connect()
     original = fetch_run(database, run_id)
     refuse_secrets(original.config)
@@ -159,13 +188,21 @@ def sweep(
     scheduler: str | None = None,
     changed_code: ChangedCode = None,
 ) -> list[Run]:
-    """Register a run for each combination of the grid's lists, work on them, and return them all.
+    """Execute an experiment for each point of a grid, and return the runs in the grid's order.
 
-    A list of grids gives the runs of each. Runs that completed earlier are kept. A run that fails
-    stops no other: check each `status`.
+        exolab.sweep("classify", {"classifier": ["tv-cnn", "moonnet"]}, repeats=5, jobs=2)
 
-    If the code of their components has changed since earlier runs, `InputError` names it, unless
-    `changed_code` says to "keep" those runs or to "redo" them as new ones.
+    `grid` maps dotted keys to their alternatives, of which every combination is a point. A list
+    of grids gives the points of each. `repeats` runs each point with that many seeds, counting up
+    from its own. `name` is what `--sweep` finds the runs by, and by default follows from them.
+
+    The runs are executed by `jobs` local processes, or by the workers of the Dask scheduler at
+    the address `scheduler`. With `queue` they are only registered, for `work`. A run that fails
+    stops no other and raises nothing: check each `status`.
+
+    A point that has completed before, with the same input files, is not executed again, and an
+    unfinished one goes on. If the code of their components has changed since, `InputError` names
+    it, unless `changed_code` says to "keep" those runs or to "redo" them as new ones.
     """
     _check_changed_code(changed_code)
     require("The sweep's name", name, str | None, "text")
@@ -193,7 +230,10 @@ def find_sweep(
     repeats: int = 1,
     changed_code: ChangedCode = None,
 ) -> tuple[list[Run], int]:
-    """The completed runs of a sweep and how many it has in all, without registering any.
+    """Look up a sweep without executing or registering anything.
+
+    The first three arguments are those of `sweep`. Returns the completed runs in the grid's order,
+    and the number of runs that the whole sweep has.
 
     Runs of different code raise `InputError`, unless `changed_code` is "keep", which takes them
     as they are, or "redo", which leaves out those whose code has changed.
@@ -217,7 +257,12 @@ def _point_out_mixed_code(database: Database, sweeps: Iterable[str]) -> None:
 
 
 def work(*, jobs: int = 1, scheduler: str | None = None) -> list[Run]:
-    """Execute queued runs until there are none, and return those that this call took on."""
+    """Execute queued runs until there are none, and return those that this call took on, by id.
+
+    They go to `jobs` local processes, which share the cores, or to the workers of the Dask
+    scheduler at the address `scheduler`. Any number of calls may work on one queue: each run is
+    claimed once. A run that fails stops no other and raises nothing: check each `status`.
+    """
     database = connect()
     with closing(open_workers(jobs, scheduler)) as workers:
         workers.check(database)

@@ -27,6 +27,7 @@ class Allowance:
 
     @classmethod
     def of_a_sweep(cls, subject: str = "The sweep") -> Allowance:
+        """With room for the text of many runs."""
         return cls(subject, MAX_SWEEP_CHARACTERS)
 
     def parse(self, text: str, origin: str) -> Any:
@@ -39,6 +40,7 @@ class Allowance:
         return copy.deepcopy(self.spend(self._texts[text]))
 
     def spend[T](self, value: T, times: int = 1) -> T:
+        """Count `value` as if it stood there `times` times, and return it. Too much is refused."""
         self._spend([value], times, 0)
         return value
 

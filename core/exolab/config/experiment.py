@@ -17,6 +17,8 @@ Settings = dict[str, Any]
 
 @dataclass(frozen=True, kw_only=True)
 class Experiment:
+    """An experiment file, with what it extends merged in. Its settings are not validated yet."""
+
     name: str
     path: Path
     text: str
@@ -110,5 +112,6 @@ def as_grid(spelled: Any, allowance: Allowance) -> Grid:
 
 
 def as_list(value: Any) -> list[Any]:
+    """The items of a list, tuple or array, or else a list of the one value."""
     value = value.tolist() if hasattr(value, "tolist") else value
     return list(value) if isinstance(value, list | tuple) else [value]

@@ -21,7 +21,15 @@ from exolab.registry import registry
 class Options(pydantic.BaseModel):
     """The base of every component's options: frozen, finite, and closed to unknown keys.
 
-    Each `Path` in them is made absolute, so that it means the same wherever the run goes on.
+        class Options(exolab.Options):
+            epochs: pydantic.PositiveInt = 30
+            table: exolab.InputFile | None = None
+
+    It is a pydantic model, nested in the component as `Options`. A config is checked against it
+    before a run is stored, and `exolab plugins show` prints each field with its docstring.
+
+    Each `Path` in it is made absolute, so that it means the same wherever the run goes on. One
+    that names an existing file counts as an input of the run, as an `InputFile` does.
     """
 
     model_config = pydantic.ConfigDict(
@@ -113,7 +121,11 @@ InputFile = Annotated[Path, pydantic.AfterValidator(_existing_file)]
 
 # No dataclass, since pydantic would then validate its fields and ignore the schema below.
 class Choice[T]:
-    """A component picked by name, with its validated options. Annotate as `Choice[Loss]`."""
+    """A component picked by name, with its validated options. Annotate as `Choice[Loss]`.
+
+    The interface in brackets gives the `kind`. A config spells a choice as a `name`, or as a
+    mapping of `name` and `options`. Nothing is built until `build` is called.
+    """
 
     def __init__(self, kind: str, name: str, options: Options) -> None:
         self.kind, self.name, self.options = kind, name, options
@@ -126,9 +138,11 @@ class Choice[T]:
 
     @property
     def component(self) -> Any:
+        """The component's class."""
         return registry().load(self.kind, self.name)
 
     def build(self) -> T:
+        """A new instance of the component, with these options."""
         return cast(T, self.component(self.options))
 
     def dump(self) -> dict[str, Any]:
@@ -163,7 +177,11 @@ def choose(name: str) -> Any:
 
 
 def build(kind: str, name: str, /, **options: Any) -> Any:
-    """A component outside any run: `build("simulator", "paper-1")`."""
+    """A component outside any run: `build("simulator", "paper-1", noise=100)`.
+
+    `kind` and `name` are as `exolab plugins list` shows them. `options` are checked as in a
+    config, and a mistake raises `InputError`. Nothing is stored.
+    """
     require("The kind", kind, str, 'text, such as "simulator"')
     if kind not in KINDS:
         raise InputError(f"'{kind:.80}' is no kind of component. {suggestion(kind, KINDS)}")
@@ -171,6 +189,7 @@ def build(kind: str, name: str, /, **options: Any) -> Any:
 
 
 def options_of(kind: str, name: str) -> type[Options]:
+    """The class that validates the options of an installed component."""
     options = getattr(registry().load(kind, name), "Options", None)
     if not (isinstance(options, type) and issubclass(options, Options)):
         raise InputError(f"The {kind} '{name}' lacks a nested class Options(exolab.Options).")
@@ -190,6 +209,7 @@ class OptionsError(InputError):
 
 
 def validate[OptionsT: Options](schema: type[OptionsT], given: Mapping[str, Any]) -> OptionsT:
+    """The options, or an `OptionsError` with every problem in `given`."""
     try:
         return schema.model_validate(given)
     except pydantic.ValidationError as failure:

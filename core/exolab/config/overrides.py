@@ -21,7 +21,11 @@ _STRUCTURED = ("[", "{", '"', "'")
 
 
 def parse_overrides(arguments: Iterable[str]) -> dict[str, Any]:
-    """A nested mapping from `key.path=value` arguments."""
+    """A nested mapping from `key.path=value` arguments, as `exolab.run` takes it.
+
+    `["seed=3", "classifier.epochs=5"]` gives `{"seed": 3, "classifier": {"epochs": 5}}`. Numbers,
+    true, false, null, lists and mappings are spelled as in YAML, and all else is text.
+    """
     return apply_overrides({}, parse_assignments(arguments))
 
 
@@ -41,6 +45,7 @@ def parse_grid(arguments: Iterable[str]) -> dict[str, list[Any]]:
 
 
 def alternatives(key: str, text: str, allowance: Allowance) -> Sequence[Any]:
+    """The values that `text` lists, as in `a,b,c`, `0..4` or `[1,2],[3,4]`."""
     origin = f"The value of {key}"
     if text.startswith(_STRUCTURED) or any(f",{mark}" in text for mark in _STRUCTURED):
         return list(allowance.parse(f"[{text}]", origin))

@@ -27,6 +27,8 @@ class _RunOptions(Options):
 
 @dataclass(frozen=True)
 class Plan:
+    """A run's experiment by name, its seed, and its task with validated options."""
+
     experiment: str
     seed: int
     task: Choice[Task]
@@ -44,6 +46,7 @@ class Plan:
 
     @property
     def choices(self) -> list[Choice[Any]]:
+        """The task, and every component that its options choose, at any depth."""
         return [value for _, value in _walk("", self.task) if isinstance(value, Choice)]
 
     @cached_property
@@ -57,6 +60,7 @@ class Plan:
 
     @property
     def secrets(self) -> list[str]:
+        """The values of the options that are typed as `SecretStr`."""
         values = (value for _, value in _walk("", self.task))
         return [v.get_secret_value() for v in values if isinstance(v, pydantic.SecretStr)]
 
@@ -68,6 +72,7 @@ class Plan:
 
 
 def make_plan(experiment: str, settings: Mapping[str, Any]) -> Plan:
+    """Validate the settings of one run. `InputError` names every mistake; nothing is built."""
     given = dict(Allowance("The config").spend(settings))
     if "task" not in given:
         raise InputError(

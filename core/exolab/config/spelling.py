@@ -17,6 +17,7 @@ def respelled(word: Any, known: Iterable[Any]) -> Any:
 
 
 def with_keys(given: Mapping[str, Any], spell: Callable[[str], str]) -> dict[str, Any]:
+    """The mapping with each key as `spell` gives it. Two keys that become one are refused."""
     spellings: dict[str, str] = {}
     for key in given:
         if (first := spellings.setdefault(spell(key), key)) != key:

@@ -26,6 +26,7 @@ def code_fields(plan: Plan) -> Document:
 
 
 def note_loaded_code() -> None:
+    """Call after a task, so that a later edit of what it imported is not taken as loaded."""
     _LOADED.note_loaded()
 
 

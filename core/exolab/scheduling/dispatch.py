@@ -40,6 +40,7 @@ class Dispatcher:
         self.given_up: set[int] = set()
 
     def drain(self) -> None:
+        """Return once no run is left to wait for. A short outage of the database is sat out."""
         outage_began = None
         while True:
             try:

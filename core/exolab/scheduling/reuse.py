@@ -30,7 +30,7 @@ class Twin:
 def find_twins(
     database: Database, requests: Sequence[Request], code: CurrentCode
 ) -> dict[str, list[Twin]]:
-    """By fingerprint."""
+    """The stored runs that could stand for each request, by its fingerprint."""
     plans = {request.fingerprint: request.plan for request in requests}
     fields = ["fingerprint", "status", "attempts.status", *CODE_FIELDS]
     twins = defaultdict(list)
@@ -64,6 +64,7 @@ def best_twin(twins: Sequence[Twin], changed_code: ChangedCode) -> Twin | None:
 
 
 def refuse_changed_code(chosen: Sequence[Twin | None]) -> None:
+    """Raise an `InputError` that names the code, if any of a sweep's runs had other code."""
     if stale := [twin for twin in chosen if twin and twin.changed]:
         changed = named({name for twin in stale for name in twin.changed})
         raise InputError(

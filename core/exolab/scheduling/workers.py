@@ -37,6 +37,8 @@ def work_on(address: Address, run_id: int, dispatcher: str) -> str:
 
 
 class Workers(Protocol):
+    """The processes to which a dispatcher hands runs."""
+
     def capacity(self) -> int:
         """How many runs they can take at once."""
 
@@ -126,6 +128,8 @@ def _work_quietly(*job: Any) -> str:
 
 
 class DaskWorkers:
+    """The workers of the scheduler at an address, which may come and go."""
+
     def __init__(self, scheduler: str) -> None:
         if find_spec("distributed") is None:
             raise InputError(f"A scheduler needs Dask: {install_command('exolab', 'cluster')}")
@@ -169,6 +173,7 @@ def _identify(address: Address) -> str:
 
 
 def open_workers(jobs: int, scheduler: str | None) -> Workers:
+    """The workers of the Dask scheduler if there is one, and otherwise `jobs` local processes."""
     require("scheduler", scheduler, str | None, "an address, such as cluster.scheduler_address")
     jobs = whole_number("jobs", jobs)
     if jobs < 1:

@@ -13,6 +13,10 @@ def connect_to_write(address: Address | None = None) -> Database:
 
 
 def connect(address: Address | None = None) -> Database:
+    """The database at `address`, or else the configured one, ready to be read.
+
+    What earlier processes left in the spool is stored, and runs that have died are marked.
+    """
     database = connect_to_write(address)
     bury_silent_runs(database)
     return database

@@ -28,6 +28,10 @@ _AWARE_TIMES: bson.CodecOptions[Document] = bson.CodecOptions(tz_aware=True)
 
 
 def write_archive(database: Database, run_ids: Iterable[int], target: Path) -> None:
+    """Pack runs with their metrics and files into `target`, which is replaced whole or not at all.
+
+    A run that is still running is refused. Checkpoints stay behind.
+    """
     written: set[bson.ObjectId] = set()
     with (
         replacing(target) as draft,

@@ -16,6 +16,7 @@ def modules_text(digests: Mapping[str, str]) -> str:
 
 
 def module_digests(stage: Document) -> Mapping[str, str]:
+    """The hash of each module of a run or of one of its stages. Empty if it recorded none."""
     return _parsed(stage.get("modules", ""))
 
 

@@ -21,6 +21,7 @@ ALWAYS_ALLOWED_BYTES = 300_000_000
 
 
 def pack_model(model: Model, task: str, target: Path) -> None:
+    """Write what `model.save` makes to the ZIP file `target`, for `task` to load."""
     with tempfile.TemporaryDirectory() as scratch, zipfile.ZipFile(target, "w") as archive:
         model.save(Path(scratch))
         archive.writestr(_MANIFEST, json.dumps({"exolab_format": FORMAT, "task": task}))
@@ -29,7 +30,10 @@ def pack_model(model: Model, task: str, target: Path) -> None:
 
 
 def load_model(run: Run) -> Any:
-    """Only installed components are built, by name. Nothing in the file is executed."""
+    """The model of a run, as its task's `load_model` builds it.
+
+    Only installed components are built, by name. Nothing in the file is executed.
+    """
     if MODEL_ARTIFACT not in run.artifacts:
         raise InputError(f"Run {run.id} ({run.experiment}, {run.status}) stored no model.")
     with tempfile.TemporaryDirectory() as scratch:

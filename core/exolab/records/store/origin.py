@@ -23,6 +23,7 @@ class Origin:
         return {**vars(self), "_database": None, "_address": address if harmless else None}
 
     def database(self) -> Database:
+        """The open database. A pickle without an address takes this process's own."""
         if self._database is None:
             found = open_database(self._address)
             if found.identity != self._identity:

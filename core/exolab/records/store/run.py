@@ -27,29 +27,46 @@ DETAILS = ("captured_out", "fail_trace", "attempts", "experiment.dependencies", 
 
 @dataclass(frozen=True, kw_only=True)
 class Run:
-    """A stored run. It can be pickled, and then reads its data from the same database."""
+    """A stored run, as it was when it was read. `exolab.get_run(run.id)` reads it anew.
+
+    Metric series and files stay in the database until `metric`, `artifact` or `download` asks for
+    them. A run can be pickled, and then reads those from the same database.
+    """
 
     id: int
+    """Counts up in each database, and is never given twice."""
     experiment: str
+    """The experiment's name, or that of its file without the suffix."""
     status: str
+    """QUEUED, RUNNING, COMPLETED, FAILED, INTERRUPTED or DIED."""
     config: dict[str, Any]
+    """The task, the seed and all options, with every default filled in and secrets hidden."""
     result: Any
+    """What the task returned, as plain numbers, text, lists and mappings. None until then."""
     tags: list[str] = field(repr=False)
     notes: str = field(repr=False)
     sweeps: list[str] = field(repr=False)
+    """The names of the sweeps that made or use the run."""
     start_time: datetime | None = field(repr=False)
+    """Of the latest attempt, as is `stop_time`. Each has a time zone, and is None until then."""
     stop_time: datetime | None = field(repr=False)
     seconds: float | None = field(repr=False)
+    """The wall time of all attempts together."""
     metrics: dict[str, dict[str, float]] = field(repr=False)
     """The `last`, `best`, `min`, `max` and `count` of each series."""
     artifacts: list[str] = field(repr=False)
+    """The names of the files that the task stored."""
     host: dict[str, Any] = field(repr=False)
+    """The machine: its name, processor, system and Python."""
     commit: str | None = field(repr=False)
+    """The git commit of the experiment's folder, if that lies in a repository."""
     document: Document = field(repr=False, compare=False)
+    """The document as MongoDB holds it, in Sacred's schema."""
     origin: Origin = field(repr=False, compare=False)
 
     @classmethod
     def from_document(cls, database: Database, document: Document) -> Self:
+        """The run of a stored document, in any format up to today's."""
         document = up_to_date("run", document, f"Run {document['_id']}")
         experiment = document["experiment"]
         repositories = experiment.get("repositories")
@@ -75,10 +92,12 @@ class Run:
 
     @property
     def database(self) -> Database:
+        """Where the run lies. After unpickling, the first use connects."""
         return self.origin.database()
 
     @property
     def traceback(self) -> str:
+        """The error that ended the latest attempt, or an empty text."""
         return "".join(self.document.get("fail_trace") or [])
 
     @property
@@ -88,7 +107,7 @@ class Run:
 
     @property
     def versions(self) -> dict[str, str]:
-        """Every package that was installed."""
+        """The version of every package that was installed, by its name."""
         pins = (pin.partition("==") for pin in self.document["experiment"].get("dependencies", []))
         return {name: version for name, _, version in pins}
 
@@ -113,7 +132,7 @@ class Run:
         }
 
     def metric(self, name: str) -> pd.Series[float]:
-        """One series, indexed by step."""
+        """Every value that was logged under `name`, indexed by step. `metrics` has the names."""
         import pandas as pd
 
         require("The metric's name", name, str, "text")
@@ -135,9 +154,17 @@ class Run:
         }
 
     def artifact(self, name: str) -> bytes:
+        """The content of a file that the run stored.
+
+        `name` is one of `artifacts`, or a source or input as `files` names it.
+        """
         return bytes(self._open(name).read())
 
     def download(self, name: str, target: str | Path) -> None:
+        """Write the file `name` to `target`, without holding it in memory.
+
+        Missing folders are made. An existing file is replaced, and only by a whole copy.
+        """
         require("The target", target, str | os.PathLike, "the path of a file")
         target = Path(target)
         with self._open(name) as source:
@@ -164,4 +191,5 @@ def fetch_runs(database: Database, run_ids: Iterable[int]) -> list[Run]:
 
 
 def fetch_run(database: Database, run_id: int) -> Run:
+    """The run with this id. An unknown id raises `InputError`."""
     return fetch_runs(database, [run_id])[0]

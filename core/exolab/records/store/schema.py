@@ -13,6 +13,8 @@ POINTS_PER_DOCUMENT = 100_000
 
 
 class Status(StrEnum):
+    """The states of a run. DIED is one whose process or machine ended without a word."""
+
     QUEUED = "QUEUED"
     RUNNING = "RUNNING"
     COMPLETED = "COMPLETED"

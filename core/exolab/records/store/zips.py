@@ -37,6 +37,7 @@ def expanded_size(path: Path) -> int:
 
 
 def check_expansion(path: Path, expanded: int, subject: str, always_allowed: int) -> None:
+    """Refuse a file that would grow to `expanded` bytes, if that is past both limits."""
     if expanded > max(always_allowed, MAX_EXPANSION * path.stat().st_size):
         raise InputError(
             f"{subject} expands to {expanded / 1e6:,.0f} MB. The limit is "

@@ -22,7 +22,7 @@ _LINE_STYLES = ("-", "--", ":")
 
 
 def learning_curves(runs: Sequence[Run]) -> bytes | None:
-    """A panel for each metric that is a series, with the runs overlaid."""
+    """A PNG with the runs overlaid in a panel for each series. None if they logged no series."""
     runs = runs[:MAX_RUNS]
     series = [n for run in runs for n, summary in run.metrics.items() if summary["count"] > 1]
     names = list(dict.fromkeys(series))[:MAX_PANELS]
@@ -52,7 +52,7 @@ def learning_curves(runs: Sequence[Run]) -> bytes | None:
 
 
 def group_means(groups: Sequence[dict[str, Any]]) -> bytes | None:
-    """Each group's mean and deviation, with a panel for each field."""
+    """A PNG of the means and deviations from `group_runs`. None if no field holds numbers."""
     groups = groups[:MAX_GROUPS]
     fields = [
         name for name in groups[0]["values"] if any(g["values"][name]["count"] for g in groups)

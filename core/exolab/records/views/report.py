@@ -14,6 +14,7 @@ MAX_IMAGES = 24
 
 
 def report(runs: Sequence[Run], title: str = "") -> Page:
+    """One run in full, or several with their means over seeds and their differences."""
     if len(runs) == 1:
         return _one_run(runs[0])
     page = Page(title or f"{len(runs)} runs")

@@ -10,6 +10,7 @@ from exolab.records.store.run import Run
 from exolab.records.views.comparison import Differences, headline_results, result_of, varied_options
 
 Table = tuple[list[str], list[list[Any]]]
+"""The names of the columns, and the rows."""
 SHOWN_OPTIONS = 3
 _LEADING_COLUMNS = ("id", "experiment", "status")
 
@@ -41,12 +42,14 @@ def listing_columns(runs: Sequence[Run]) -> list[str]:
 
 
 def pairs(nested: dict[str, Any]) -> Table:
+    """A row of dotted key and value for each leaf that is not empty."""
     return ["", ""], [
         [key, value] for key, value in flatten(nested) if value not in (None, "", [], {})
     ]
 
 
 def overview(run: Run) -> Table:
+    """When and where a run ran, how it ended, and its labels."""
     repository: dict[str, Any] = next(iter(run.document["experiment"].get("repositories", [])), {})
     return pairs(
         {
@@ -83,11 +86,13 @@ def result_tables(run: Run, *, brief: bool = False) -> dict[str, Table]:
 
 
 def metric_table(run: Run) -> Table:
+    """A row for each metric, with its statistics."""
     rows = [[name, *(one.get(key) for key in STATISTICS)] for name, one in run.metrics.items()]
     return ["metric", *STATISTICS], rows
 
 
 def side_by_side(runs: Sequence[Run], differing: Differences) -> Table:
+    """A column for each run, and a row for each key. Lists of records are too wide for that."""
     columns = ["", *(f"run {run.id}" for run in runs)]
     rows = [[key, *values] for key, values in differing.items()]
     return columns, [row for row in rows if not any(map(_is_records, row))]
@@ -98,6 +103,7 @@ def _is_records(value: Any) -> bool:
 
 
 def group_table(groups: Sequence[dict[str, Any]]) -> Table:
+    """A row for each group from `group_runs`, with its fields as mean ± deviation."""
     if not groups:
         return ["runs"], []
     mixed = any(group["mixed"] for group in groups)

@@ -4,6 +4,8 @@ import functools
 import os
 import re
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,7 +13,7 @@ import pymongo
 import pymongo.common
 from pymongo.errors import ConnectionFailure, OperationFailure, PyMongoError
 
-from exolab.database.private import PrivateServer
+from exolab.database.private import PrivateServer, room_of
 from exolab.errors import DatabaseError, InputError
 from exolab.redaction import Redactor, hide_credentials
 
@@ -77,6 +79,8 @@ class Database:
 
     def __init__(self, address: Address) -> None:
         self.address = address
+        self.room = room_of(address.uri)
+        """None on a server that someone else looks after."""
         self.mongo = _client(address.uri, os.getpid()).get_default_database(DEFAULT_NAME)
         self.runs = self.mongo["runs"]
         self.metrics = self.mongo["metrics"]
@@ -89,6 +93,29 @@ class Database:
             self.identity: str = self._prepare()
         except PyMongoError as error:
             raise DatabaseError(address.explain(error)) from None
+
+    def require_room(self, size: int) -> None:
+        """Raise OSError rather than have the private server end on a write of `size` bytes."""
+        if self.room:
+            self.room.require(size)
+
+    def write_out(self) -> None:
+        """Move the journal into the data files, which a restart on a full disk could not do."""
+        if self.room and self.room.is_tight:
+            self.mongo.client.admin.command("fsync")
+
+    @contextmanager
+    def freeing_room(self) -> Iterator[None]:
+        """Around a deletion, whose bytes MongoDB would otherwise keep for itself."""
+        if self.room is None:
+            yield
+            return
+        with self.room.whole_reserve():
+            yield
+            self.mongo.client.admin.command("fsync")
+            for name in self.mongo.list_collection_names():
+                with suppress(OperationFailure):  # a busy server declines, and reuses the room
+                    self.mongo.command("compact", name, freeSpaceTargetMB=1)
 
     def _prepare(self) -> str:
         """Index a new database, and return the name that tells it from all others."""

@@ -3,6 +3,7 @@
 It listens only on a unix socket, in a folder that only its owner can enter.
 """
 
+import functools
 import hashlib
 import json
 import os
@@ -18,9 +19,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import IO
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from exolab.database.program import SERIES, WAY_OUT, mongod_program
+from exolab.database.room import Room
 from exolab.errors import DatabaseError
 from exolab.locations import home_folder
 from exolab.locks import locked, try_lock
@@ -43,6 +45,7 @@ class PrivateServer:
         if stat.S_IMODE(self.folder.stat().st_mode) != 0o700:
             self.folder.chmod(0o700)
         self.log = self.folder / "mongod.log"
+        self.room = Room(self.folder)
         self._control = self.folder / "control.lock"
         self.socket = _short_path(self.folder) / "m.sock"
 
@@ -76,6 +79,7 @@ class PrivateServer:
     def start(self) -> None:
         """Make sure that the server runs."""
         if self.answers():
+            self.room.balance()
             return
         with locked(self._control), (self.folder / "running.lock").open("w") as running:
             # A second mongod would replace the socket of the first and leave it unreachable.
@@ -86,7 +90,9 @@ class PrivateServer:
                     f"shared between machines, they need one common server. {WAY_OUT}"
                 )
             if not self.answers():
-                self._launch(running)
+                program = mongod_program()
+                with self.room.whole_reserve():
+                    self._launch(program, running)
 
     def stop(self) -> bool:
         """Shut the server down cleanly. False if it was not running."""
@@ -99,11 +105,11 @@ class PrivateServer:
                 raise DatabaseError(f"MongoDB (process {pid}) has not stopped. See {self.log}.")
             return True
 
-    def _launch(self, running: IO[str]) -> None:
+    def _launch(self, program: Path, running: IO[str]) -> None:
         """The server inherits the lock on `running`, and so holds it for as long as it lives."""
         (self.folder / "data").mkdir(exist_ok=True)
         command = [
-            str(mongod_program()),
+            str(program),
             *("--dbpath", "data", "--bind_ip", str(self.socket), "--nounixsocket", "--quiet"),
             *("--wiredTigerCacheSizeGB", "1"),
             *("--wiredTigerEngineConfigString", "log=(file_max=10MB,prealloc=false)"),
@@ -145,6 +151,13 @@ class PrivateServer:
                 error = error.get("errmsg", "") if isinstance(error, dict) else error
                 return f"{entry['msg']}: {details.get('message') or error}"
         return "It gave no reason."
+
+
+@functools.cache
+def room_of(uri: str) -> Room | None:
+    """That of the private server with this URI. Workers know the server by nothing else."""
+    found = re.fullmatch(r"mongodb://(%2F[^/@]*)%2Fm\.sock/exolab", uri)
+    return Room(Path(unquote(found[1])).resolve()) if found else None
 
 
 def _short_path(folder: Path) -> Path:

@@ -9,9 +9,10 @@ from types import SimpleNamespace
 from typing import Any
 
 from exolab.config.plan import Plan, make_plan
+from exolab.console import to_json
 from exolab.database.connection import Database, Document
 from exolab.errors import ExolabError
-from exolab.interfaces import Logger, Task
+from exolab.interfaces import Task
 from exolab.progress import ProgressBars
 from exolab.recording.interruption import Interruption
 from exolab.recording.logger import RunLogger
@@ -97,7 +98,7 @@ def _execute(
     spool.acquire()
     observer = DurableObserver(database, run, spool.path, redactor)
 
-    def work(log: Logger) -> Any:
+    def work(log: RunLogger) -> Any:
         with observer.output.capturing(), interruption.allowed():
             plan, task = build(observer)
             result = task.run(seed=run["config"]["seed"], log=log)
@@ -105,13 +106,17 @@ def _execute(
         def vocabulary() -> str:
             return "\n".join([str(run["config"]), *source_texts(plan, {}, redactor).values()])
 
-        return observer.stored_form(redactor.result(storable(result), vocabulary))
+        stored = observer.stored_form(redactor.result(storable(result), vocabulary))
+        log.require_artifacts(stored)
+        return stored
 
     sacred_run = _sacred_run(run, work, observer)
     error, stored = None, False
+    bars = ProgressBars()
+    log = RunLogger(sacred_run, observer, bars, interruption)
     try:
-        with ProgressBars() as bars:
-            sacred_run(RunLogger(sacred_run, observer, bars, interruption))
+        with bars:
+            sacred_run(log)
     except BaseException as raised:
         error = raised
     try:
@@ -121,22 +126,32 @@ def _execute(
         observer.output.close()
         observer.journal.close()
     status = Status(sacred_run.status or Status.FAILED)
-    if status == Status.COMPLETED and not observer.superseded:
+    finished = status == Status.COMPLETED and (stored or observer.is_spooled)
+    if (finished or not log.is_resumable) and not observer.superseded:
         remove_checkpoints(run)
     interrupted = interruption.requested or isinstance(error, KeyboardInterrupt)
     return Outcome(run["_id"], status, error, interrupted, _not_stored(run["_id"], observer))
 
 
 def _not_stored(run_id: int, observer: DurableObserver) -> str:
-    if observer.problem:
-        return (
+    if observer.superseded:
+        return f"Run {run_id} was not stored: meanwhile it was deleted or given to another worker."
+    if not observer.problem:
+        return ""
+    if observer.is_spooled:
+        message = (
             f"Run {run_id} is not stored yet. {observer.problem}\nIt is kept in "
             f"{observer.outbox.folder}, and the next exolab command that reaches the database "
             "will store it."
         )
-    if observer.superseded:
-        return f"Run {run_id} was not stored: meanwhile it was deleted or given to another worker."
-    return ""
+    else:
+        message = (
+            f"Run {run_id} is not stored. {observer.problem}\nIts end could not be written to "
+            f"{observer.outbox.folder} either. `exolab runs resume {run_id}` continues it."
+        )
+    if (result := observer.outbox.fields.get("result")) is not None:
+        message += f"\nIts result is:\n{to_json(restored(result), indent=None)}"
+    return message
 
 
 def _sacred_run(run: Document, work: Any, observer: DurableObserver) -> SacredRun:

@@ -1,11 +1,15 @@
 """The logger that components get."""
 
 import shutil
-import uuid
+from collections.abc import Callable
 from pathlib import Path, PurePosixPath
+from typing import Any
 
+from exolab.console import say, to_json
+from exolab.errors import NO_ROOM
 from exolab.interfaces import Direction, Model
 from exolab.progress import ProgressBars
+from exolab.recording.checkpoints import CheckpointWatch
 from exolab.recording.interruption import Interruption
 from exolab.recording.observer import DurableObserver
 from exolab.recording.points import checked_direction, checked_step, checked_value
@@ -13,6 +17,7 @@ from exolab.recording.sacred_api import SacredRun
 from exolab.records.store.editing import checkpoint_folder
 from exolab.records.store.models import pack_model
 from exolab.records.store.schema import MODEL_ARTIFACT
+from exolab.records.store.values import restored
 
 MAX_NAMES = 5_000
 MAX_NAME_CHARACTERS = 200
@@ -29,6 +34,8 @@ class RunLogger:
         self._sacred, self._observer, self._run = sacred_run, observer, observer.run
         self._bars, self._interruption = bars, interruption
         self._artifacts: set[str] = set()
+        self._unstored: dict[str, tuple[OSError, str]] = {}
+        """The artifacts that found no room, each with the state of the checkpoints then."""
         self._journal, self._earlier = observer.journal, observer.earlier_series
         self._ends: dict[str, tuple[int, int]] = {}
         """The number of points in each series, and its last step."""
@@ -90,32 +97,49 @@ class RunLogger:
         return True
 
     def artifact(self, name: str, content: bytes | Path) -> None:
-        staged = self._stage(name)
         if isinstance(content, bytes):
-            staged.write_bytes(content)
+            self._add(name, lambda staged: staged.write_bytes(content))
         else:
-            shutil.copyfile(content, staged)
-        self._add(name, staged)
+            self._add(name, lambda staged: shutil.copyfile(content, staged))
 
     def model(self, model: Model) -> None:
-        staged = self._stage(MODEL_ARTIFACT)
-        pack_model(model, self._run["command"], staged)
-        self._add(MODEL_ARTIFACT, staged)
+        self._add(MODEL_ARTIFACT, lambda staged: pack_model(model, self._run["command"], staged))
 
     def progress(self, label: str, done: int, total: int) -> None:
         self._bars.update(label, done, total)
 
-    def _stage(self, name: str) -> Path:
+    def require_artifacts(self, result: Any) -> None:
+        """Fail a run that had no room for an artifact, so that it can resume. Its result stays."""
+        for name, (error, _) in self._unstored.items():
+            self._observer.update({"result": result})
+            shown = to_json(restored(result), indent=None)
+            raise OSError(error.errno, f"{error.strerror}: '{name}'. The result is:\n{shown}")
+
+    @property
+    def is_resumable(self) -> bool:
+        """False if a run that went on from its checkpoint would skip an unstored artifact."""
+        return all(state == self._checkpoint_state() for _, state in self._unstored.values())
+
+    def _checkpoint_state(self) -> str:
+        return CheckpointWatch(checkpoint_folder(self._run)).state
+
+    def _add(self, name: str, write: Callable[[Path], object]) -> None:
         if name not in self._artifacts:
             _check_name("artifact", name, len(self._artifacts))
         if PurePosixPath(name).is_absolute() or ".." in PurePosixPath(name).parts:
             raise ValueError(f"an artifact's name is a relative path, not '{name}'")
         if name.startswith("exolab/"):
             raise ValueError(f"artifacts under exolab/ are exolab's own, so rename '{name}'")
-        return self._observer.outbox.folder / uuid.uuid4().hex
-
-    def _add(self, name: str, staged: Path) -> None:
+        try:
+            staged = self._observer.stage(write)
+        except OSError as error:
+            if error.errno not in NO_ROOM:
+                raise
+            say(f"There is no room for '{name}'. The run goes on to its result.")
+            self._unstored[name] = error, self._checkpoint_state()
+            return
         with self._interruption.deferred():
+            self._unstored.pop(name, None)
             self._artifacts.add(name)
             self._sacred.add_artifact(staged, name)
             if not self._observer.problem:

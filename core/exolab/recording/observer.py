@@ -4,6 +4,8 @@ import json
 import shutil
 import threading
 import time
+import uuid
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,8 +14,10 @@ from typing import Any
 import bson
 from pymongo.errors import PyMongoError
 
+from exolab.console import say
 from exolab.database.connection import Database, Document, open_database
-from exolab.errors import ExolabError
+from exolab.database.room import RESERVE_BYTES
+from exolab.errors import NO_ROOM, ExolabError
 from exolab.interfaces import Direction
 from exolab.recording.host import device_in_use, host_info
 from exolab.recording.journal import Journal
@@ -48,6 +52,8 @@ class DurableObserver(RunObserver):  # type: ignore[misc]
         self.problem = ""
         """Why the last delivery failed."""
         self.superseded = False
+        self.is_spooled = False
+        """The run's end is safe on the local disk."""
         self.directions: dict[str, Direction] = {}
         self._writers: dict[str, MetricWriter] = {}
         self._artifacts = {entry["name"]: entry["file_id"] for entry in run["artifacts"]}
@@ -153,18 +159,43 @@ class DurableObserver(RunObserver):  # type: ignore[misc]
         self.update({**fields, "captured_out": self.output.excerpt()})
         self._note_device()
         if self.output.is_long:
-            whole = self.outbox.folder / "output"
-            self.output.write_all(whole)
-            self.artifact_event(FULL_OUTPUT, str(whole))
+            self._attach(FULL_OUTPUT, self.output.write_all)
+
+    def stage(self, write: Callable[[Path], object]) -> Path:
+        """A new file in the spool. On a full disk it is written again, with the reserve's help."""
+        staged, room = self.outbox.folder / uuid.uuid4().hex, self._database.room
+        try:
+            try:
+                write(staged)
+            except OSError as error:
+                if error.errno not in NO_ROOM or room is None:
+                    raise
+                staged.unlink(missing_ok=True)
+                room.balance(RESERVE_BYTES)
+                write(staged)
+        except BaseException:
+            staged.unlink(missing_ok=True)
+            raise
+        return staged
+
+    def _attach(self, name: str, write: Callable[[Path], object]) -> bool:
+        """Add one of exolab's own artifacts. False if there is no room for it."""
+        try:
+            self.artifact_event(name, str(self.stage(write)))
+        except OSError:
+            return False
+        return True
 
     def stored_form(self, stored: Any) -> Any:
         """The result as the document holds it. One that is too large also becomes an artifact."""
         if _size(stored) <= MAX_RESULT_BYTES:
             return stored
-        whole = self.outbox.folder / "result"
-        whole.write_text(json.dumps(restored(stored), default=str))
-        self.artifact_event(FULL_RESULT, str(whole))
-        return _capped(stored, MAX_RESULT_BYTES)
+        text = json.dumps(restored(stored), default=str)
+        where = f"the artifact {FULL_RESULT} holds this"
+        if not self._attach(FULL_RESULT, lambda path: path.write_text(text)):
+            say(f"There is no room to store the whole result of run {self.run['_id']}:\n{text}")
+            where = "the disk was full, so this was only shown"
+        return _capped(stored, MAX_RESULT_BYTES, f"<capped: {where}>")
 
     def flush(self) -> bool:
         """Try one delivery. True if there is nothing left to deliver."""
@@ -178,22 +209,23 @@ class DurableObserver(RunObserver):  # type: ignore[misc]
             except PyMongoError as error:
                 self.problem = self._database.address.explain(error)
             except OSError as error:
-                self.problem = str(error)
+                self.problem = error.strerror or str(error)
             self._last_delivery = time.monotonic()
             return not self.problem
 
     def finish(self, *, patient: bool) -> bool:
         """The last delivery. If it fails, the spool keeps the run for the next command."""
         deadline = time.monotonic() + (PATIENCE_SECONDS if patient else 0)
+        if self._database.room:
+            self._database.room.balance()
         while not self.flush():
-            try:
+            with suppress(OSError):
                 self.outbox.save(durable=True)
-            except OSError as error:
-                self.problem += f"\nWriting the spool failed too ({error}), so its end may be lost."
+                self.is_spooled = True
             if time.monotonic() > deadline:
                 return False
             time.sleep(0.5)
-            with suppress(ExolabError):
+            with suppress(ExolabError, OSError):
                 open_database(self._database.address)  # starts the private server again
         return True
 
@@ -202,10 +234,10 @@ def _size(value: Any) -> int:
     return len(bson.encode({"": value}))
 
 
-def _capped(value: Any, budget: int) -> Any:
+def _capped(value: Any, budget: int, pointer: str) -> Any:
     """Small entries stay queryable; bulky ones give way to a pointer to the artifact."""
     if _size(value) <= budget:
         return value
     if isinstance(value, dict) and (share := budget // len(value)) >= 200:
-        return {key: _capped(item, share) for key, item in value.items()}
-    return f"<capped: the artifact {FULL_RESULT} holds this>"
+        return {key: _capped(item, share, pointer) for key, item in value.items()}
+    return pointer

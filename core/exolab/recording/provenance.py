@@ -52,6 +52,7 @@ def store_files(
             entry["file_id"] = derived_id("input", digest)
             copies[entry["file_id"]] = path
     missing = missing_files(database, [*sources.values(), *copies])
+    database.require_room(sum(copies[file_id].stat().st_size for file_id in missing & set(copies)))
     for name, file_id in sources.items():
         if file_id in missing:
             put_file(database, file_id, name, io.BytesIO(texts[name].encode()))

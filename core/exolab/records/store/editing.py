@@ -9,8 +9,10 @@ from exolab.errors import InputError
 from exolab.locations import home_folder
 from exolab.records.store.files import delete_files
 from exolab.records.store.ids import retire_ids
+from exolab.records.store.liveness import has_ended_here
 from exolab.records.store.run import Run
 from exolab.records.store.schema import Status
+from exolab.records.store.spool import drop_spooled
 from exolab.records.store.values import clean_text
 from exolab.redaction import Redactor
 
@@ -61,8 +63,23 @@ def remove_checkpoints(document: Document) -> None:
 
 def delete_runs(database: Database, runs: Sequence[Run]) -> None:
     """Remove runs with their metrics, artifacts, checkpoints, and files that no other run uses."""
-    if running := [str(run.id) for run in runs if run.status == Status.RUNNING]:
+    # A full disk can keep the server from hearing that a run has ended.
+    running = [
+        str(run.id)
+        for run in runs
+        if run.status == Status.RUNNING and not has_ended_here(run.document.get("claim", {}))
+    ]
+    if running:
         raise InputError(f"Run {', '.join(running)} is still running. Nothing was deleted.")
+    with database.freeing_room():
+        drop_spooled(database, [run.document for run in runs])
+        for run in runs:
+            if "uid" in run.document:
+                remove_checkpoints(run.document)
+        _delete_documents(database, runs)
+
+
+def _delete_documents(database: Database, runs: Sequence[Run]) -> None:
     retire_ids(database)
     ids = {"$in": [run.id for run in runs]}
     # The documents go last, so that a deletion that broke off can be repeated.
@@ -72,9 +89,6 @@ def delete_runs(database: Database, runs: Sequence[Run]) -> None:
     own = {entry["file_id"] for run in runs for entry in run.document.get("artifacts", [])}
     shared = {file_id for file_id in files - own if _used_elsewhere(database, file_id, ids)}
     delete_files(database, files - shared)
-    for run in runs:
-        if "uid" in run.document:
-            remove_checkpoints(run.document)
     database.journalled_runs.delete_many({"_id": ids})
 
 

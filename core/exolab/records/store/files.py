@@ -10,6 +10,8 @@ from bson import ObjectId
 from exolab.database.connection import Database
 from exolab.errors import ExolabError
 
+LARGE_BYTES = 1_000_000
+
 
 def missing_files(database: Database, file_ids: Iterable[ObjectId]) -> set[ObjectId]:
     wanted = set(file_ids)
@@ -35,6 +37,8 @@ def put_file(database: Database, file_id: ObjectId, name: str, content: IO[bytes
     }
     change = {"$set": entry, "$currentDate": {"uploadDate": True}}
     database.mongo["fs.files"].update_one({"_id": file_id}, change, upsert=True)
+    if length > LARGE_BYTES:
+        database.write_out()
 
 
 def open_file(database: Database, file_id: ObjectId) -> gridfs.GridOut:

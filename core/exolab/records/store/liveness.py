@@ -45,6 +45,11 @@ def bury_silent_runs(database: Database) -> None:
                     raise
 
 
+def has_ended_here(claim: Document) -> bool:
+    """Its process was on this machine, and is gone."""
+    return claim.get("host") == socket.gethostname() and not _lives_here(claim)
+
+
 def _lives_here(claim: Document) -> bool:
     """A laptop that slept sent no heartbeats, but its processes are still there."""
     import psutil

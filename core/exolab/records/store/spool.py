@@ -6,6 +6,7 @@ after it broke off at any point.
 
 import os
 import shutil
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -50,10 +51,14 @@ class Outbox:
             "replaced_files": self.replaced_files,
         }
         draft = self.folder / "draft"
-        with draft.open("wb") as file:
-            file.write(bson.encode(header))
-            for key, document in self.documents.items():
-                file.write(bson.encode({"key": key, "document": document}))
+        try:
+            with draft.open("wb") as file:
+                file.write(bson.encode(header))
+                for key, document in self.documents.items():
+                    file.write(bson.encode({"key": key, "document": document}))
+        except OSError:
+            draft.unlink(missing_ok=True)  # the database may need the room
+            raise
         if durable:
             for path in (draft, *(self.folder / str(file_id) for file_id in self.files)):
                 with path.open("rb") as written:
@@ -79,6 +84,8 @@ class Outbox:
         ours = {"_id": self.run_id, "claim.token": self.token}
         if (self.files or self.documents) and not database.runs.find_one(ours, {"_id": 1}):
             return False
+        if size := sum((self.folder / str(file_id)).stat().st_size for file_id in self.files):
+            database.require_room(size)
         for file_id, name in self.files.items():
             with (self.folder / str(file_id)).open("rb") as content:
                 put_file(database, file_id, f"artifact://runs/{self.run_id}/{name}", content)
@@ -126,18 +133,30 @@ class SpoolFolder:
         self._held.close()
 
 
+def drop_spooled(database: Database, runs: Iterable[Document]) -> None:
+    """Remove what runs that are being deleted have left in the spool."""
+    tokens = {run.get("claim", {}).get("token") for run in runs}
+    for folder in _spool_folders(database):
+        if folder.path.name in tokens and folder.acquire():
+            folder.release(keep=False)
+
+
+def _spool_folders(database: Database) -> list[SpoolFolder]:
+    # Someone who only reads a shared server needs no writable home folder.
+    with suppress(OSError):
+        paths = home_folder("spool", database.identity).iterdir()
+        return [SpoolFolder(database, path.name) for path in paths if path.is_dir()]
+    return []
+
+
 def spooled_count() -> int:
     return len(list(home_folder("spool").glob(f"*/*/{_CONTENTS}")))
 
 
 def deliver_spool(database: Database) -> None:
     """Store what earlier processes had to leave behind for this database."""
-    waiting: list[Path] = []
-    # Someone who only reads a shared server needs no writable home folder.
-    with suppress(OSError):
-        waiting = list(home_folder("spool", database.identity).iterdir())
-    for path in filter(Path.is_dir, waiting):
-        folder = SpoolFolder(database, path.name)
+    for folder in _spool_folders(database):
+        path = folder.path
         if not folder.acquire():
             continue
         keep = True

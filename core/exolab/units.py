@@ -12,11 +12,13 @@ UNIX_EPOCH = 2440587.5
 
 
 def in_unit(value: Any, unit: Any, name: str) -> Any:
-    """The number or array that an astropy quantity or column comes to in `unit`.
+    """What an astropy quantity, a column or a list of quantities comes to in `unit`.
 
     `unit` is anything that astropy reads as one, and "" is a plain fraction, so that ppm and
     per cent convert. Masks are kept. A unit of another kind raises an InputError that names `name`.
     """
+    if _lists_units(value):
+        return [in_unit(one, unit, name) for one in value]
     if (own := getattr(value, "unit", None)) is None:
         return value
     # The `unit` of a pandas date is text, and astropy keeps a label such as "BJD - 2454833" as one.
@@ -29,7 +31,12 @@ def in_unit(value: Any, unit: Any, name: str) -> Any:
 
 
 def in_days(value: Any, name: str) -> Any:
-    """Days from a quantity or a time span, and the full Julian date from a date or a Time."""
+    """Days from a quantity or a time span, and the full Julian date from a date or a Time.
+
+    A Time stays in its own scale, such as UTC or TDB.
+    """
+    if _lists_units(value):
+        return [in_days(one, name) for one in value]
     if hasattr(value, "jd"):
         return value.jd
     if isinstance(value, timedelta):
@@ -40,6 +47,13 @@ def in_days(value: Any, name: str) -> Any:
         since = np.asarray(value) if kind == "m" else np.asarray(value, "M8[us]").view("m8[us]")
         return since / np.timedelta64(1, "D") + (UNIX_EPOCH if kind == "M" else 0)
     return in_unit(value, "d", name)
+
+
+def _lists_units(value: Any) -> bool:
+    """NumPy would stack a list of quantities without their units."""
+    return isinstance(value, list | tuple) and any(
+        hasattr(one, "unit") or hasattr(one, "jd") for one in value
+    )
 
 
 def days_times(factor: float) -> pydantic.BeforeValidator:

@@ -172,6 +172,8 @@ def test_units_are_converted():
     model.predict(*arrays, **ephemeris, exposure=0 * u.min)
     reader.require_seen(curves)
     reader.require_seen(Curves.from_arrays(*arrays, **ephemeris))
+    model.predict(list(arrays[0]), list(arrays[1]), arrays[2], period=[2400 * u.hour] * 6)
+    reader.require_seen(curves)
     dates = Time(2454833, curves.time[0], format="jd")
     for call in (model.predict, Curves.from_arrays):
         with pytest.raises(InputError, match="epoch must be a date"):

@@ -61,6 +61,9 @@ def test_units_are_converted():
     assert habitable_zone(1.7e6 * u.erg / u.s / u.cm**2, 5.78 * u.kK, 50 * u.percent) == (
         "conservative"
     )
+    assert esi([1 * u.R_jup, 1 * u.R_earth], 1) == pytest.approx(esi([11.209, 1], 1), abs=1e-5)
+    with pytest.raises(exolab.InputError, match="radius should be numbers"):
+        esi([1, None], 1)
     with pytest.raises(exolab.InputError, match="radius is in earthMass"):
         esi(1 * u.M_earth, 1)
     with pytest.raises(exolab.InputError, match="star_temperature is in solLum"):

@@ -32,13 +32,15 @@ def test_records_convert_their_fields():
     assert astuple(planet) + astuple(moon) == pytest.approx(astuple(PLANET) + astuple(MOON))
     with pytest.raises(InputError, match="planet's radius is in earthRad"):
         replace(PLANET, radius=1 * u.R_earth)
+    with pytest.raises(InputError, match="planet's period must be one number"):
+        replace(PLANET, period=[1, 2] * u.day)
 
 
 def test_arrays_are_converted():
     flux = light_curve(TIME, PLANET, MOON, 0.02)
     assert flux.min() < 0.999
     np.testing.assert_allclose(light_curve(HOURS, PLANET, MOON, 28.8 * u.min), flux)
-    np.testing.assert_allclose(light_curves(HOURS, ROW, 28.8 * u.min)[0], flux)
+    np.testing.assert_allclose(light_curves([HOURS], ROW, 28.8 * u.min)[0], flux)
     np.testing.assert_allclose(sky_positions(HOURS, PLANET), sky_positions(TIME, PLANET), atol=1e-9)
     found = chi_squared(HOURS, 100 * (flux + 1e-4) * u.percent, 100 * PPM, ROW, 28.8 * u.min)
     assert found == pytest.approx([50])

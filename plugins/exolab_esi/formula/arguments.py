@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from exolab import FloatArray
+from exolab import FloatArray, InputError
 from exolab.units import in_unit
 
 EARTH_RADIUS = "earthRad"
@@ -19,6 +19,9 @@ def numbers(value: Any, unit: str, name: str) -> FloatArray:
     """
     is_ratio = getattr(getattr(value, "unit", None), "physical_type", None) == "dimensionless"
     plain = in_unit(value, "" if is_ratio else unit, name)
-    floats = np.multiply(plain, 1.0).astype(np.float64)
+    try:
+        floats = np.multiply(plain, 1.0).astype(np.float64)
+    except TypeError, ValueError:
+        raise InputError(f"{name} should be numbers, with NaN for any that is unknown.") from None
     filled: FloatArray = floats.filled(np.nan) if hasattr(floats, "filled") else floats
     return filled

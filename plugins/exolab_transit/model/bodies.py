@@ -114,7 +114,11 @@ def _make_plain(body: Planet | Moon) -> None:
         if not isinstance(value, (float, int)):
             label = f"The {type(body).__name__.lower()}'s {name}"
             unit = "rad" if name in _ANGLES else ""
-            value = float(in_days(value, label) if name in _TIMES else in_unit(value, unit, label))
+            plain = in_days(value, label) if name in _TIMES else in_unit(value, unit, label)
+            try:
+                value = float(plain)
+            except TypeError, ValueError:
+                raise InputError(f"{label} must be one number, not {value!r:.80}.") from None
             object.__setattr__(body, name, value)
         if not math.isfinite(value):
             _require(body, name, False, "a finite number")

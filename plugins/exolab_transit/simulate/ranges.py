@@ -66,11 +66,8 @@ class Within:
 
     def _plain(self, given: Any) -> Any:
         """Numbers in this option's unit, from a quantity or a pair of them."""
-        if isinstance(given, list | tuple):
-            return [self._plain(end) for end in given]
-        if not hasattr(given, "unit"):
-            return given
-        return np.asarray(in_unit(given, _UNITS.get(self.unit, ""), "it")).tolist()
+        plain = in_unit(given, _UNITS.get(self.unit, ""), "it")
+        return plain.tolist() if isinstance(plain, np.ndarray) else plain
 
     def _parse(self, given: object) -> Range:
         spelled = _spell(given) if isinstance(given, Range) else self._plain(given)

@@ -7,7 +7,8 @@ import pydantic
 import exolab
 from exolab import Choice, Loss
 from exolab_cnn.folding import PlanetRemoval
-from exolab_cnn.network import Network, TrainingOptions
+from exolab_cnn.network import Network
+from exolab_cnn.options import TrainingOptions
 
 # Channels, kernel and stride of the convolutions that all transits share.
 ENCODER = ((16, 8, 4), (16, 5, 2), (16, 5, 2))

@@ -1,43 +1,21 @@
-"""What all networks share: their options, scoring, saving and loading.
+"""What all networks share: building, scoring, saving and loading.
 
 Keras is imported only once a network is needed, so checking or queueing a config stays quick.
 """
 
 from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import Annotated, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
-import pydantic
 from scipy.special import expit
 
 import exolab
-from exolab import Choice, Curves, Dataset, FloatArray, Logger, Loss
+from exolab import Curves, Dataset, FloatArray, Logger
+from exolab_cnn.options import TrainingOptions
 from exolab_cnn.scaling import Scaling, TypicalResiduals
 
-SAMPLES_SCORED_PER_TRAINED_CURVE = 1_300
 _WEIGHTS = "weights.npz"
-
-
-class TrainingOptions(exolab.Options):
-    loss: Choice[Loss] = exolab.choose("error-tv")
-    epochs: pydantic.PositiveInt | None = 24
-    """The most epochs to train for. null gives one pass through the set."""
-    epoch_curves: pydantic.PositiveInt = 6_400
-    """The training curves between two validations, or the whole set if that is smaller."""
-    batch_size: Annotated[int, pydantic.Field(ge=2)] = 32
-    learning_rate: pydantic.PositiveFloat = 0.002
-    """Of Adamax."""
-    anneal: bool = False
-    """Lower the rate along a cosine from the first epoch to the last, not on plateaus."""
-    slow_down_after: pydantic.PositiveInt = 10
-    """Without `anneal`, the rate falls tenfold after so many epochs with no better validation."""
-    stop_after: pydantic.PositiveInt = 20
-    """After this many, training stops."""
-
-    def scoring_batch(self, length: int) -> int:
-        """Few enough curves that their activations stay in the processor's cache."""
-        return max(1, self.batch_size * SAMPLES_SCORED_PER_TRAINED_CURVE // length)
 
 
 class Network(ABC):

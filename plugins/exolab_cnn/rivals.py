@@ -6,7 +6,8 @@ from typing import Annotated, Any
 
 import pydantic
 
-from exolab_cnn.network import Network, TrainingOptions
+from exolab_cnn.network import Network
+from exolab_cnn.options import TrainingOptions
 
 _HE = {"kernel_initializer": "he_normal"}
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from exolab import Dataset, ExolabError, Logger, replacing
 from exolab_cnn.framework import keras
-from exolab_cnn.network import TrainingOptions
 from exolab_cnn.normalisation import measure_without_dropout
+from exolab_cnn.options import TrainingOptions
 from exolab_cnn.scaling import Scaling
 
 SAMPLES_PER_READ = 500_000

@@ -3,7 +3,8 @@
 from typing import Any
 
 from exolab import InputError
-from exolab_cnn.network import Network, TrainingOptions
+from exolab_cnn.network import Network
+from exolab_cnn.options import TrainingOptions
 
 # Channels and pooling of each block.
 BLOCKS = ((64, 2), (128, 2), (128, 2), (128, 3), (64, 4))

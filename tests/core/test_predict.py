@@ -2,6 +2,8 @@
 
 import io
 import json
+import subprocess
+import sys
 import tracemalloc
 import zipfile
 from dataclasses import replace
@@ -193,6 +195,13 @@ def test_samples_that_are_masked_or_not_finite_are_gaps():
     reader.require_seen(replace(curves, mask=reader.seen["mask"]))
 
 
+def test_a_curve_without_noise_needs_no_error():
+    model, time = model_of(Reader()), some().time[0]
+    assert model.predict(time, np.ones(244)).tolist() == [0.5]
+    with pytest.raises(InputError, match="error should be positive"):
+        model.predict(time, np.ones(244), 0)
+
+
 def write_flux(shape, chunks, method=zipfile.ZIP_DEFLATED, by_columns=False):
     header = io.BytesIO()
     description = {"descr": "|i1", "fortran_order": by_columns, "shape": shape}
@@ -225,6 +234,20 @@ def test_what_expands_too_far_is_refused_unread(problem, arguments):
     tracemalloc.stop()
     Path("big.npz").unlink()
     assert peak < 1e6
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+def test_what_is_within_the_limits_but_not_the_memory_is_refused():
+    write_flux((260_000, 244), [b"\1" * 244_000] * 260, by_columns=True)
+    code = """if True:
+        import pathlib, psutil, resource
+        from exolab.classify.npz import open_arrays
+        resource.setrlimit(resource.RLIMIT_AS, [psutil.Process().memory_info().vms + 2**24] * 2)
+        with open_arrays(pathlib.Path("big.npz"), ["flux"], []) as arrays:
+            arrays["flux"][:1]
+    """
+    printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
+    assert "InputError: big.npz is too large for the free memory" in printed
 
 
 def test_a_vast_broadcast_is_refused():

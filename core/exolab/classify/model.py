@@ -183,7 +183,7 @@ def _curves(
         exposure=sampling.exposure if exposure is None else exposure,
         sample_count=window.sample_count,
     )
-    sampling.check(curves)
+    sampling.check(curves, has_errors=error is not None)
     ephemeris = {name: days(values, name) for name, values in given.items()}
     curves = replace(curves, **sampling.ephemeris(curves.time, ephemeris))
     needs_cut = sampling.windowed and flux.shape[1] == window.sample_count

@@ -18,6 +18,7 @@ MOST_NUMBERS = 64_000_000
 """The most that are held at once, or that next to nothing may expand to."""
 # Noise does not compress, so real curves stay far below this.
 MOST_NUMBERS_PER_BYTE = 10
+_BY_ROWS = "Split it, or save np.ascontiguousarray(flux)."
 _LONGEST_HEADER = 10_000
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, TokenError)
 
@@ -70,7 +71,14 @@ class StoredArray:
     @cached_property
     def whole(self) -> Any:
         """All of it at once, read on first use."""
-        return self._read(0, self.size).reshape(self.shape, order="F" if self.by_columns else "C")
+        try:
+            numbers = self._read(0, self.size)
+        except MemoryError:
+            raise InputError(
+                f"{self._path} is too large for the free memory: {self.size:,} of its numbers are "
+                f"not stored row by row. {_BY_ROWS}"
+            ) from None
+        return numbers.reshape(self.shape, order="F" if self.by_columns else "C")
 
     def _read(self, first: int, count: int) -> Any:
         numbers = np.empty(count, self.dtype)
@@ -129,5 +137,5 @@ def _check_sizes(path: Path, arrays: Collection[StoredArray]) -> None:
     if held > MOST_NUMBERS:
         raise InputError(
             f"{path} is too large: {held:,} of its numbers are not stored row by row, and the "
-            f"limit for those is {MOST_NUMBERS:,}. Split it, or save np.ascontiguousarray(flux)."
+            f"limit for those is {MOST_NUMBERS:,}. {_BY_ROWS}"
         )

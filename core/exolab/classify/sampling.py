@@ -83,8 +83,11 @@ class Sampling:
             limits=stored.get("limits", {}),
         )
 
-    def check(self, curves: Curves) -> None:
-        """Refuse curves that are unlike those of training."""
+    def check(self, curves: Curves, *, has_errors: bool) -> None:
+        """Refuse curves that are unlike those of training.
+
+        Without errors of its own, a curve that has no noise gets errors of 0, and passes.
+        """
         window = self.window
         beyond = self._beyond_limits(_flaws(curves, window))
         if "gaps" in beyond:
@@ -100,7 +103,7 @@ class Sampling:
                 f"time should be in days, in order, and step by {window.cadence:.6f} around each "
                 f"transit as in training. Its typical step is {step:.6f}."
             )
-        if "error" in beyond:
+        if "error" in beyond and has_errors:
             raise InputError("error should be positive wherever there is a flux.")
 
     def ephemeris(self, time: FloatArray, given: Mapping[str, FloatArray]) -> dict[str, Any]:

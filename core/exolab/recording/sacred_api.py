@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
+from queue import SimpleQueue
 from types import ModuleType
 from typing import Any
 
@@ -41,6 +42,8 @@ class SacredRun(Run):  # type: ignore[misc]
     def __init__(self, **described: Any) -> None:
         super().__init__(**described)
         self._points_in_order = threading.Lock()
+        # Sacred's own queue takes a lock in Python for every point: a third of a point's cost.
+        self._metrics._logged_metrics = SimpleQueue()
 
     def pass_on_metrics(self) -> None:
         """Give the observers the points that wait for the next heartbeat."""

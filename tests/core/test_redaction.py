@@ -16,6 +16,7 @@ from exolab.redaction import Redactor, is_secret_name, redact, redact_config
         "https://s3cret@host/repo.git",
         "https://host/?a=1&token=s3cret&b=2",
         "password:   s3cret",
+        "user: me pass: s3cret",
         '{"api_key": "s3cret"}',
         'api_key: str | None = "s3cret"',
         "Authorization: Bearer s3cret",
@@ -54,7 +55,7 @@ def test_names():
     secret = (
         "db_pwd MYSQL_PWD dbPwd AWS_ACCESS_KEY AWS_ACCESS_KEY_ID PGPASSWORD SMTP_PASS password2"
     )
-    plain = "PWD OLDPWD sort_key key max_tokens max_token bypass first_pass author SSH_AUTH_SOCK"
+    plain = "PWD OLDPWD sort_key key max_tokens oov_token bypass first_pass author SSH_AUTH_SOCK"
     assert [name for name in f"{secret} {plain}".split() if is_secret_name(name)] == secret.split()
 
 
@@ -70,6 +71,7 @@ def test_numbers_and_mappings_are_secrets_too():
     [
         "the secret: more data",
         "no moon in KIC 12345678",
+        "first pass: moon; 2nd pass: Kepler-1625b",
         "password: see the wiki; token: moon dips",
         "Bearer of bad news, at ssh://git@example.org and http://host:8080/@me",
         "use mongodb://me:$DB_PASSWORD@host, or password=os.environ['X']",
@@ -86,6 +88,14 @@ def test_an_ordinary_word_is_hidden_where_it_stands_as_a_password(monkeypatch):
     note = "no moon, but the password is moon for db://me:moon@host; token=moon"
     assert Redactor().note(note) == note.replace("me:", "").replace("moon", "<hidden>").replace(
         "no <hidden>", "no moon"
+    )
+
+
+def test_a_message_keeps_the_names_that_hold_an_ordinary_word(monkeypatch):
+    monkeypatch.setenv("POSTGRES_PASSWORD", "moon")
+    monkeypatch.setenv("LAB_TOKEN", "ab12cd")
+    assert redact("moon: try has_moon or moon_radius, my_ab12cd") == (
+        "<hidden>: try has_moon or moon_radius, my_<hidden>"
     )
 
 
@@ -139,6 +149,7 @@ def test_a_secret_that_is_an_ordinary_word_changes_nothing_else(database, monkey
     monkeypatch.setenv("POSTGRES_PASSWORD", "moon")
     monkeypatch.setenv("DB_PWD", "4096")
     result = {"verdict": "no moon", "n": 4096, "text": "4096 curves", "token": "the", "pass": 2}
+    result["fit"] = {"pass": "coarse-2"}
     run = exolab.run("probe", script(f"result = {result}"), tags=["moon"])
     assert (run.result, run.tags) == (result | {"score": run.result["score"]}, ["moon"])
     assert cli("runs", "note", 1, "no moon", "--json").json["notes"] == "no moon"

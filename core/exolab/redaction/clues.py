@@ -14,7 +14,7 @@ FEWEST_DIGITS = 4
 _KEYS = "api|access|secret|private|account|auth|client|encryption|licen[sc]e|master|signing|ssh"
 _ACCOUNTS = "db|user|admin|root|mongo|mysql|pg|postgres|redis|smtp|mail|email|ftp|proxy|ssh|login"
 _ISSUED = "api|access|auth|bearer|refresh|session|client"
-_NOT_ISSUED = "pad|mask|cls|sep|bos|eos|unk|start|end|stop|first|last|next|max|min|num|n|per"
+_NOT_ISSUED = "pad|mask|cls|sep|bos|eos|unk|oov|start|end|stop|first|last|next|max|min|num|n|per"
 _SUFFIX = r"(?:_?\d+|_hash|_base|_b64|_base64|_json|_value)?$"
 _SURE_NAME = re.compile(
     rf"(?:pass_?(?:word|phrase)s?|passwd|passcode|pwd|_pw|(?:{_KEYS})_?keys?(?:_?id)?|"

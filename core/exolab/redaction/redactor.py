@@ -88,7 +88,8 @@ class Redactor:
             words = [word for word in words if word in read and word.lower() not in own.lower()]
 
         def is_secret(name: object, value: Any) -> bool:
-            if not is_secret_setting(name, value):
+            # What a run finds under `pass` is a stage of its work, or the outcome of a test.
+            if name == "pass" or not is_secret_setting(name, value):
                 return False
             texts = (leaf for _, leaf in leaves(value) if isinstance(leaf, str))
             return is_sure_name(name) or any(map(looks_generated, texts))
@@ -115,7 +116,9 @@ def _without(text: str, secrets: Iterable[str]) -> str:
         if len(secret) >= SHORTEST_UNMISTAKABLE and is_distinctive(secret):
             text = text.replace(secret, HIDDEN)
         else:
-            alone = rf"(?:(?<=\\n)|(?<![^\W_])(?<!\d\.)){re.escape(secret)}(?![^\W_]|\.\d)"
+            # An ordinary word is also a part of names, as `moon` is of `moon_radius`.
+            letter = r"[^\W_]" if is_distinctive(secret) else r"\w"
+            alone = rf"(?:(?<=\\n)|(?<!{letter})(?<!\d\.)){re.escape(secret)}(?!{letter}|\.\d)"
             text = re.sub(alone, HIDDEN, text)
     return text
 

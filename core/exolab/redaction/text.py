@@ -25,6 +25,11 @@ _VALUE = re.compile(
     r"""["']?(?P<link>(?:: [\w.\[\]| ]{1,60})? = |=(?!=)|: {0,8}| is | )"""
     r"""(?P<value>"[^"\n]*"|'[^'\n]*'|[^\s&"',;]+)"""
 )
+_STAGE_OF_WORK = re.compile(
+    r"\b(?:first|second|third|last|final|next|another|each|this|one|single|\d\w\w|"
+    r"low|high|band|forward|backward) pass$",
+    re.IGNORECASE,
+)
 _MORE_WORDS = re.compile(r" +[^\W\d]")
 # Code and templates say where a secret comes from, and messages what is wrong with it.
 _NO_VALUE = re.compile(
@@ -59,6 +64,8 @@ def hide_credentials(text: str, known: Collection[str] = (), *, in_doubt: bool =
     pieces, done = [], 0
     for name in _NAME.finditer(text):
         if name.start() < done or not (may_name_a_secret(name[0]) and is_secret_name(name[0])):
+            continue
+        if _STAGE_OF_WORK.search(text, max(0, name.start() - 10), name.end()):
             continue
         found = _VALUE.match(text, name.end())
         if found and _gives_a_secret(name[0], found, known, in_doubt):

@@ -10,6 +10,7 @@ from driving import cli, until
 
 import exolab
 from exolab.records.store.directions import evident_direction
+from exolab.records.store.importing import read_archive
 from exolab.testing import MemoryLogger
 
 
@@ -49,6 +50,14 @@ def test_a_declared_direction_decides_and_an_unclear_one_is_asked_for(database, 
     assert len(exolab.history("metrics.a.margin.min == 1")) == 2
     assert ".max" in cli("runs", "delete", "--where", f"{best} != 1", "--yes", status=2).err
     assert "a.margin" in cli("runs", "compare", 1, 2).out
+
+
+def test_a_run_stored_with_a_guessed_direction_keeps_its_best(database):
+    read_archive(database, Path(__file__).with_name("format-1.zip"))
+    best = "metrics.odd.one.best"
+    assert evident_direction("odd.one") is None
+    found = exolab.history(f"{best} > 1", sort=best, columns=["id", best])
+    assert found.to_dict("records") == [{"id": 1, best: 2.0**70}]
 
 
 def test_one_number_is_a_metric_in_any_container(database, script):

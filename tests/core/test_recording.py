@@ -226,6 +226,13 @@ def test_log_records_are_captured_once_and_without_secrets(database, script, mon
     assert shown.stderr == "root with <hidden>\nlast\nown\nqueued\n" * 2 + "root afterwards\n"
 
 
+def test_a_relative_home_is_fixed_by_the_import(monkeypatch, tmp_path):
+    Path("elsewhere").mkdir()
+    monkeypatch.setenv("EXOLAB_HOME", "first")
+    code = "import exolab, os; os.chdir('elsewhere'); print(exolab.home_folder())"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == f"{tmp_path}/first\n"
+
+
 def test_a_relative_home_keeps_its_meaning(database, script, monkeypatch, tmp_path):
     Path("elsewhere").mkdir()
     monkeypatch.setenv("EXOLAB_HOME", "first")

@@ -13,7 +13,6 @@ from typer.core import TyperCommand, TyperGroup
 from exolab.console import say
 from exolab.errors import ExolabError
 from exolab.hooks import Command
-from exolab.locations import anchor_home
 
 CORE_COMMANDS = {
     command.name: command
@@ -100,7 +99,6 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        anchor_home()
         app(prog_name="exolab")
     except Exception as error:
         if isinstance(error, ExolabError):

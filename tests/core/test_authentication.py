@@ -16,7 +16,10 @@ from exolab.database.program import mongod_program
 
 @pytest.fixture(scope="module")
 def server():
-    """Its user `me` was created in the database `admin`, and may write to `lab`."""
+    """Its user `me` was created in the database `admin`, and may write to `lab`.
+
+    The user `you` was created in `team`, and may write only there.
+    """
     with tempfile.TemporaryDirectory(dir="/tmp") as folder:
         socket = Path(folder, "m.sock")
         options = ["--auth", "--dbpath", folder, "--bind_ip", socket, "--nounixsocket"]
@@ -32,6 +35,7 @@ def server():
                 with pymongo.MongoClient(f"mongodb://root:root@{host}") as client:
                     roles = [{"role": "readWrite", "db": "lab"}]
                     client.admin.command("createUser", "me", pwd="admin", roles=roles)
+                    client.team.command("createUser", "you", pwd="open", roles=["readWrite"])
                 yield host
             finally:
                 process.kill()
@@ -51,11 +55,20 @@ def test_commands_workers_and_the_pulse_log_in_at_the_auth_source(server, monkey
     cli("runs", "delete", 1, 2, "--yes")
 
 
+def test_a_user_of_one_database_needs_only_the_auth_source(server, monkeypatch):
+    monkeypatch.setenv("EXOLAB_MONGO_URI", f"mongodb://you:open@{server}/?authSource=team")
+    assert exolab.run("probe").database.mongo.name == "team"
+    with pymongo.MongoClient(f"mongodb://root:root@{server}") as client:
+        client.team.command("grantRolesToUser", "you", roles=[{"role": "read", "db": "exolab"}])
+    assert [run["id"] for run in cli("runs", "list", "--json").json] == [1]
+
+
 @pytest.mark.parametrize(
     ("uri", "advice"),
     [
         ("me:admin@{}/lab", r"looked up in the database 'lab'.*\?authSource=admin"),
         ("me:admin@{}/?authSource=admin", "runs are in the database 'exolab'"),
+        ("you:wrong@{}/?authSource=team", "looked up in the database 'team'"),
         ("{}/lab", "Give a user"),
     ],
 )

@@ -11,7 +11,7 @@ from typing import Any
 
 import pymongo
 import pymongo.common
-from pymongo.errors import ConnectionFailure, OperationFailure, PyMongoError
+from pymongo.errors import ConfigurationError, ConnectionFailure, OperationFailure, PyMongoError
 
 from exolab.database.private import PrivateServer, room_of
 from exolab.errors import DatabaseError, InputError
@@ -23,6 +23,7 @@ URI_VARIABLE = "EXOLAB_MONGO_URI"
 DEFAULT_NAME = "exolab"
 UNAUTHORIZED = 13
 AUTHENTICATION_FAILED = 18
+_SERVERS_OWN = ("admin", "config", "local", "$external")
 # Options in the URI win over these.
 _CLIENT_DEFAULTS = {
     "appName": "exolab",
@@ -58,8 +59,7 @@ class Address:
         code = error.code if isinstance(error, OperationFailure) else None
         if code not in (UNAUTHORIZED, AUTHENTICATION_FAILED):
             return ""
-        client = _client(self.uri, os.getpid())
-        login = client.options.pool_options._credentials
+        login = _client(self.uri, os.getpid()).options.pool_options._credentials
         if login is None:
             return f"\nGive a user and a password in {URI_VARIABLE}."
         if code == AUTHENTICATION_FAILED:
@@ -68,9 +68,8 @@ class Address:
                 "another, name that in the URI, as in ?authSource=admin."
             )
         return (
-            f"\nThe runs are in the database '{client.get_default_database(DEFAULT_NAME).name}', "
-            "where the user needs the role readWrite. The URI's path names that database, and "
-            "authSource only the one in which the user was created."
+            f"\nThe runs are in the database '{_database_name(self.uri)}', where the user needs "
+            "the role readWrite. To use another, name it in the URI's path, as in HOST/DATABASE."
         )
 
 
@@ -81,7 +80,10 @@ class Database:
         self.address = address
         self.room = room_of(address.uri)
         """None on a server that someone else looks after."""
-        self.mongo = _client(address.uri, os.getpid()).get_default_database(DEFAULT_NAME)
+        try:
+            self.mongo = _client(address.uri, os.getpid())[_database_name(address.uri)]
+        except PyMongoError as error:
+            raise DatabaseError(address.explain(error)) from None
         self.runs = self.mongo["runs"]
         self.metrics = self.mongo["metrics"]
         self.metrics_continued = self.mongo["metrics_continued"]
@@ -162,7 +164,30 @@ def _client(uri: str, process: int) -> pymongo.MongoClient[Document]:
         ) from None
 
 
+@functools.cache
+def _database_name(uri: str) -> str:
+    """The URI's path, or else `exolab`, or else the `authSource` of a user who is kept out of that.
+
+    Of the last two, one that holds a history goes first, so that new rights move nobody's runs.
+    """
+    client = _client(uri, os.getpid())
+    login = client.options.pool_options._credentials
+    if login is None or login.source in _SERVERS_OWN:
+        return client.get_default_database(DEFAULT_NAME).name
+    with suppress(ConfigurationError):
+        return client.get_default_database().name
+    has_history = {}
+    for name in (DEFAULT_NAME, login.source):
+        try:
+            has_history[name] = bool(client[name]["exolab"].find_one({"_id": "database"}))
+        except OperationFailure as error:
+            if error.code != UNAUTHORIZED:
+                raise
+    return max(has_history, key=has_history.__getitem__, default=DEFAULT_NAME)
+
+
 def configured_address() -> Address:
+    """That in `EXOLAB_MONGO_URI`, or else the private server's. Nothing is started."""
     if uri := os.environ.get(URI_VARIABLE, "").strip():
         return Address(uri)
     return Address(PrivateServer().uri, private=True)

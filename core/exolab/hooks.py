@@ -20,7 +20,11 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 
 @dataclass(frozen=True)
 class Component:
-    """A class that implements the interface `kind`, found at `target` ("module:Class")."""
+    """A class that implements the interface `kind`, found at `target` ("module:Class").
+
+    Configs choose it by `name`, which no other installed component of its kind may have.
+    `summary` is its line in `exolab plugins list`. Its module is imported only when it is used.
+    """
 
     kind: Kind
     name: str
@@ -35,7 +39,11 @@ class Component:
 
 @dataclass(frozen=True)
 class Command:
-    """A subcommand of `exolab`: a typer function or app at `target` ("module:name")."""
+    """The subcommand `exolab NAME`: a typer function or app at `target` ("module:name").
+
+    `summary` is its line in `exolab --help`. An `InputError` that it raises is shown as one
+    message with the exit status 2, and any other `ExolabError` with 1.
+    """
 
     name: str
     target: str

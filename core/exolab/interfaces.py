@@ -21,83 +21,146 @@ type Direction = Literal["min", "max"]
 
 @runtime_checkable
 class Model(Protocol):
-    """What a run leaves behind for `exolab.load` and `exolab predict`."""
+    """What a run leaves behind for `exolab.load` and `exolab predict`.
+
+    A task stores one with `log.model(model)`, and builds it again in its static method
+    `load_model(folder)`. `exolab.load` returns that object, so it may have further methods.
+    """
 
     def save(self, folder: Path) -> None:
-        """Write files that the task's `load_model(folder)` reads without executing anything."""
+        """Write plain data into the empty `folder`, whose files become the run's `model.zip`."""
 
     def predict_file(self, path: Path) -> Mapping[str, Any]:
-        """Columns of equal length, with a row for each item in the file."""
+        """Columns of equal length, with a row for each item in the file.
+
+        `exolab predict` shows them as a table or as JSON. A file that lacks what the model needs
+        raises an `InputError` that names it.
+        """
 
 
 class Logger(Protocol):
-    """A component's only link to the run that it is part of."""
+    """A component's only link to the run that it is part of.
+
+    What is logged reaches the database within seconds, and waits on the local disk during an
+    outage. `exolab.testing.MemoryLogger` stands in for it outside a run.
+    """
 
     @property
     def checkpoints(self) -> Path:
-        """A folder that a resumed run finds as the interrupted run left it."""
+        """A folder that a resumed run finds as the interrupted run left it.
+
+        It starts empty, and is removed when the run completes. Write into it with
+        `exolab.replacing(path)`, so that a kill leaves the earlier file whole. Files whose names
+        begin with a dot are kept too, but do not count as a checkpoint.
+        """
 
     def metric(
         self, name: str, value: float, step: int | None = None, *, best: Direction | None = None
     ) -> None:
-        """Add a point to a series. Without `step`, it follows the last one.
+        """Add a point to the series `name`.
 
-        `value` is a number, or an array or tensor that holds one. `best` says whether the lowest
-        or the highest value is the series' best; declaring it with any one point is enough.
+        `value` is a number, or an array or tensor that holds one. NaN is kept, and left out of
+        the series' minimum and maximum. Without `step`, the point follows the last one, from 0.
+
+        `best` says whether the lowest or the highest value is `metrics.NAME.best`. Declaring it
+        with any one point is enough. Without it, only well-known names such as `loss` have a best.
+
+        A resumed run replaces the points since its checkpoint, with or without `step`.
         """
 
     def artifact(self, name: str, content: bytes | Path) -> None:
-        """Store a file with the run, replacing any of that name."""
+        """Store bytes, or a copy of a file, with the run.
+
+        `name` is a relative path such as `plots/roc.png`, and replaces any artifact of that name.
+        The content is stored as it is: no secret in it is hidden.
+        """
 
     def model(self, model: Model) -> None:
-        """Store the run's model."""
+        """Store the run's one model, as the artifact `model.zip`. This is for tasks."""
 
     def progress(self, label: str, done: int, total: int) -> None:
-        """Move the progress bar that a terminal shows."""
+        """Move the terminal's bar `label` to `done` of `total`. Nothing is stored."""
 
 
 @runtime_checkable
 class Simulator(Protocol):
-    """Labelled light curves with their true parameters."""
+    """Labelled light curves with their true parameters.
+
+    `Dataset` gives the test, validation and training sets separate ranges of indices. A simulator
+    that draws on finite real data keeps that data apart with `exolab.split_of(index)`. It also has
+    a method `independent_curves(split)`, which gives how many curves it could make without using
+    a sample twice, so that a result's intervals are no narrower than that data allows.
+    """
 
     @property
-    def window(self) -> Window: ...
+    def window(self) -> Window:
+        """The cadence and length of its curves, and the samples around each transit."""
 
     @property
     def prior(self) -> object | None:
-        """What the curves are drawn from, for the baselines that understand it."""
+        """What the curves are drawn from, for the baselines that understand it, or None."""
 
     def simulate(self, seed: int, indices: IntArray, *, windowed: bool) -> tuple[Curves, Truth]:
-        """One curve for each index, which depends on nothing but the seed and that index.
+        """One curve for each of the (m,) `indices`, which lie below 2⁴².
 
-        Windowed curves equal the full-length ones cut to `window`.
+        A curve depends on nothing but the seed and its index, so that any batch size, order or
+        process gives the same set: draw it from `np.random.default_rng([seed, index])`.
+
+        Times are in days and flux is 1 out of transit. A curve has `window.sample_count` samples.
+        With `windowed` it has only those at `window.indices`, and they must have the same values.
         """
 
 
 @runtime_checkable
 class Classifier(Protocol):
-    """Learns to tell curves with a moon from curves without."""
+    """Learns to tell curves with a moon from curves without.
+
+    `classify` calls `fit`, `save`, and then `score` on batches of test curves. A stored model is
+    built from the same options, and gets `load` and `score`. Any framework will do.
+    """
 
     def fit(
         self, training: Dataset, validation: Dataset, *, seed: int, log: Logger
     ) -> Mapping[str, Any] | None:
-        """Learn, and return any facts about the training that belong in the result."""
+        """Learn, and return any facts that belong in the result, under `training`.
+
+        The sets make `(Curves, Truth)` on demand, through `take(rows)` and `batches()`, and may be
+        far larger than memory. Use `validation` to choose when to stop, and `seed` for everything
+        random. A long training resumes from what it keeps in `log.checkpoints`.
+        """
 
     def score(self, curves: Curves) -> FloatArray:
-        """(m,) probabilities of a moon. Each depends on its own curve alone."""
+        """(m,) probabilities of a moon, from 0 to 1. From 0.5 up, a curve counts as a detection.
 
-    def save(self, folder: Path) -> None: ...
+        The curves are cut and preprocessed as in training. Each score depends on its own curve
+        alone, so take no statistics over the batch.
+        """
+
+    def save(self, folder: Path) -> None:
+        """Write all that `fit` learned into the empty `folder`. The options are stored for you."""
 
     def load(self, folder: Path) -> None:
-        """Take on what `save` wrote, without unpickling or executing anything."""
+        """Take on what `save` wrote, in place of `fit`.
+
+        It is called on a new object with the same options. It must not unpickle or execute what it
+        reads, since models travel in archives. NPZ, JSON and torch's `weights_only` are safe.
+        """
 
 
 @runtime_checkable
 class Loss(Protocol):
-    """What a network minimises. Its arguments are the tensors of the network's framework."""
+    """What a network minimises.
+
+    Its arguments are tensors of the network's framework, and its value must be differentiable.
+    One that is written in `keras.ops` works with every built-in network.
+    """
 
     def __call__(self, targets: Any, logits: Any, features: Any) -> Any:
-        """A scalar, from 0/1 targets (m,), outputs before the sigmoid (m,) and features (m, k)."""
+        """A scalar for a batch of m curves.
+
+        `targets` is (m,), 1 for a moon and 0 for none. `logits` is (m,), the outputs before the
+        sigmoid. `features` is (m, k), the last hidden layer, for terms that act on it.
+        """
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,16 +168,23 @@ class Context:
     """What a baseline may know besides the curve: nothing here depends on its label."""
 
     seed: int
+    """For anything random in the judging. Each curve gets another."""
     window: Window
+    """Where the transits lie in the simulator's full-length curves."""
     prior: object | None
+    """The simulator's own, if it has one."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Judgement:
+    """A baseline's answer for one curve."""
+
     has_moon: bool
+    """The verdict at the baseline's own threshold, from which the accuracy follows."""
     statistic: float
-    """The larger, the more the curve favours a moon."""
+    """The larger, the more the curve favours a moon. It ranks the curves, and is never NaN."""
     details: Mapping[str, float] = field(default_factory=dict)
+    """Further numbers for whoever calls `judge`, such as each fit's χ². No run stores them."""
 
 
 @runtime_checkable
@@ -126,19 +196,34 @@ class Baseline(Protocol):
     `InputError` for the others.
     """
 
-    def judge(self, curve: Curves, context: Context) -> Judgement: ...
+    def judge(self, curve: Curves, context: Context) -> Judgement:
+        """The verdict on a `Curves` record of one curve, which no preprocessor has touched.
+
+        `curve.observed()` gives its time, flux and error without the gaps.
+        """
 
 
 @runtime_checkable
 class Preprocessor(Protocol):
-    """Turns curves into curves of the same shape before a classifier sees them."""
+    """Turns curves into curves before a classifier sees them, as a smoothing filter does.
 
-    def transform(self, curves: Curves) -> Curves: ...
+    It learns nothing: a stored model builds it again from its options.
+    """
+
+    def transform(self, curves: Curves) -> Curves:
+        """New curves of the same (m, n) shape, with finite flux.
+
+        Each depends on its own input alone. The arrays may be read-only, so return
+        `dataclasses.replace(curves, flux=...)`.
+        """
 
 
 @runtime_checkable
 class Regressor(Protocol):
-    """Learns a number from a table of numbers, in which NaN is an unknown value."""
+    """Learns a number from a table of numbers, as the ESI models do from a catalogue.
+
+    Features are a DataFrame of m rows, in which NaN is an unknown value. Targets are (m,).
+    """
 
     def fit(
         self,
@@ -148,14 +233,26 @@ class Regressor(Protocol):
         seed: int,
         log: Logger,
     ) -> Mapping[str, Any] | None:
-        """Learn from (features, targets), and return any facts that belong in the result."""
+        """Learn from (features, targets), and return any facts that belong in the result.
 
-    def predict(self, features: pd.DataFrame) -> FloatArray: ...
+        Use `validation` to choose when to stop, and `seed` for everything random.
+        """
 
-    def save(self, folder: Path) -> None: ...
+    def predict(self, features: pd.DataFrame) -> FloatArray:
+        """(m,) finite values in the targets' units, also for rows with unknown values.
+
+        The columns are those of training. Each value depends on its own row alone.
+        """
+
+    def save(self, folder: Path) -> None:
+        """Write all that `fit` learned into the empty `folder`. The options are stored for you."""
 
     def load(self, folder: Path) -> None:
-        """Take on what `save` wrote, without unpickling or executing anything."""
+        """Take on what `save` wrote, in place of `fit`.
+
+        It is called on a new object with the same options. It must not unpickle or execute what it
+        reads, since models travel in archives. NPZ, JSON and torch's `weights_only` are safe.
+        """
 
 
 @runtime_checkable
@@ -166,7 +263,12 @@ class Task(Protocol):
     """
 
     def run(self, *, seed: int, log: Logger) -> Mapping[str, Any]:
-        """Do the work and return the result, which must follow from the options and the seed."""
+        """Do the work and return the result, whose keys queries reach as `result.KEY`.
+
+        It must follow from the options and the seed, which `exolab runs rerun` checks, so log a
+        duration as a metric. NumPy values, tensors and dataclasses are stored as plain data.
+        An exception marks the run as failed, and keeps its traceback, metrics and output.
+        """
 
 
 INTERFACES: dict[str, type] = {

@@ -36,6 +36,8 @@ def _complain(message: str) -> None:
 
 
 class LazyGroup(TyperGroup):
+    """Lists the commands from their summaries, and imports only the one that is called."""
+
     def list_commands(self, ctx: Any) -> list[str]:
         from exolab.registry import registry
 
@@ -93,6 +95,7 @@ def _options(
 
 
 def main() -> None:
+    """Run the command line. An expected error becomes one message without secrets, and a status."""
     # A framework's import makes many lasting objects, which the collector would keep visiting.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)

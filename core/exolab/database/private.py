@@ -40,6 +40,8 @@ _EXIT_CAUSES = {
 
 
 class PrivateServer:
+    """The server of the current `EXOLAB_HOME`. Making this object starts nothing."""
+
     def __init__(self) -> None:
         self.folder = home_folder("mongodb")
         if stat.S_IMODE(self.folder.stat().st_mode) != 0o700:
@@ -54,6 +56,7 @@ class PrivateServer:
         return f"mongodb://{quote(str(self.socket), safe='')}/exolab"
 
     def answers(self) -> bool:
+        """Whether anything listens on the socket."""
         with socket.socket(socket.AF_UNIX) as probe:
             probe.settimeout(1)
             return probe.connect_ex(str(self.socket)) == 0

@@ -16,6 +16,7 @@ WAY_OUT = "To use another MongoDB server instead, set EXOLAB_MONGO_URI."
 
 
 def mongod_program() -> Path:
+    """Its path in the user's cache. The first call on a machine downloads it."""
     folder = cache_folder("mongodb")
     prefix = folder / SERIES
     program, finished = prefix / "bin" / "mongod", prefix / "installed"

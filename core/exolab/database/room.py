@@ -19,6 +19,8 @@ TIGHT_BYTES = 1_000_000_000
 
 
 class Room:
+    """The free bytes on the disk of `folder`, and the reserve file in it."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._reserve, self._lock = folder / "reserve", folder / "reserve.lock"
@@ -29,6 +31,7 @@ class Room:
 
     @property
     def is_tight(self) -> bool:
+        """So little is free that a large write could be among the last that fit."""
         return self.free < TIGHT_BYTES
 
     def balance(self, wanted: int = WORKING_BYTES) -> None:

@@ -33,6 +33,8 @@ _SILENT = logging.Logger("sacred", logging.CRITICAL)
 
 @dataclass(frozen=True)
 class Outcome:
+    """How an execution ended. A task's error is carried here, not raised."""
+
     run_id: int
     status: Status
     error: BaseException | None
@@ -45,6 +47,7 @@ class Outcome:
 def execute_new(
     database: Database, request: Request, task: Task, extra: Mapping[str, Any] = {}
 ) -> Outcome:
+    """Register a run and execute its built task in this process. `extra` joins its document."""
     with _ONE_RUN_AT_A_TIME, Interruption() as interruption:
         run = start_run(database, request, extra)
         return _execute(

@@ -29,6 +29,7 @@ class Interruption:
 
     @contextmanager
     def allowed(self) -> Iterator[None]:
+        """A block in which a signal, even an earlier one, raises KeyboardInterrupt."""
         try:
             self._allowed = True
             if self.requested:

@@ -62,10 +62,12 @@ class Journal:
         return earlier, directions
 
     def begin(self) -> None:
+        """Start writing, and watching the folder of checkpoints."""
         self._watch = self._watch or CheckpointWatch(checkpoint_folder(self._run))
         self.has_begun = True
 
     def point(self, name: str, index: int, step: int, value: float) -> None:
+        """Note the `index`th point of a series, after any checkpoint that was saved before it."""
         if self._watch:
             with self._lock:
                 if self._watch.has_changed():
@@ -73,6 +75,7 @@ class Journal:
                 self._write("point", name, index, step, value, time.time())
 
     def cut(self, name: str, length: int) -> None:
+        """Note that only the first `length` points of a series remain."""
         self._write("cut", name, length)
 
     def direction(self, name: str, best: Direction) -> None:

@@ -24,6 +24,8 @@ MAX_NAME_CHARACTERS = 200
 
 
 class RunLogger:
+    """The `Logger` of a stored run. That protocol describes its methods."""
+
     def __init__(
         self,
         sacred_run: SacredRun,

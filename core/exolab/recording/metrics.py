@@ -26,6 +26,7 @@ class MetricWriter:
 
     @property
     def first_id(self) -> ObjectId:
+        """The id of the series' document in `metrics`, the only one that Sacred's viewers read."""
         return self._key(0)[1]
 
     def summary(self, declared: Direction | None) -> Document:

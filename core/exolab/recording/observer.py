@@ -83,6 +83,7 @@ class DurableObserver(RunObserver):  # type: ignore[misc]
         return _id
 
     def update(self, fields: Document) -> None:
+        """Set fields of the run's document, by dotted name, with the next delivery."""
         with self._lock:
             self.outbox.fields.update(fields)
 

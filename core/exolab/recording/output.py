@@ -56,6 +56,7 @@ class Output:
 
     @property
     def is_long(self) -> bool:
+        """Whether the run's document can hold only its two ends."""
         return self._size > HEAD_BYTES + TAIL_BYTES
 
     def excerpt(self) -> str:
@@ -70,6 +71,7 @@ class Output:
         return self._readable(b"".join(head)) + gap + self._readable(b"".join(tail))
 
     def write_all(self, target: Path) -> None:
+        """Write the whole output to a file, without its secrets."""
         with self._lock, target.open("w", encoding="utf-8", newline="") as copy:
             self._file.seek(0)
             while lines := self._file.readlines(1_000_000):

@@ -23,6 +23,7 @@ def checked_value(name: str, value: Any) -> float:
 
 
 def checked_step(name: str, step: Any) -> int:
+    """A plain integer of 64 bits, from an integer or an array or tensor that holds one."""
     if type(step) is not int:
         try:
             step = operator.index(_single_item(name, "step", step))
@@ -36,6 +37,7 @@ def checked_step(name: str, step: Any) -> int:
 
 
 def checked_direction(name: str, best: Direction, earlier: Direction | None) -> Direction:
+    """`best`, if it is 'min' or 'max' and agrees with what was declared `earlier`."""
     if best not in ("min", "max"):
         raise ValueError(f"`best` of the metric '{name}' is 'min' or 'max', not {best!r:.80}")
     if earlier not in (None, best):

@@ -18,6 +18,7 @@ class EarlierSeries:
         """How many checkpoints those attempts saved in all."""
 
     def put(self, index: int, step: int, value: float, moment: datetime, saves: int) -> None:
+        """Set or append the `index`th point, which came after `saves` checkpoints."""
         place = slice(index, index + 1)
         self.points.steps[place], self.points.values[place] = [step], [value]
         self.points.timestamps[place], self._saves_before[place] = [moment], [saves]

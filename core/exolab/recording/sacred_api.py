@@ -39,6 +39,8 @@ with _importable_sacred():
 
 
 class SacredRun(Run):  # type: ignore[misc]
+    """Sacred's run, made to pass on every metric point, in order."""
+
     def __init__(self, **described: Any) -> None:
         super().__init__(**described)
         self._points_in_order = threading.Lock()

@@ -49,6 +49,7 @@ def is_sure_name(name: object) -> bool:
 
 @functools.lru_cache(maxsize=4096)
 def is_secret_name(name: object) -> bool:
+    """Whether its last words name a secret, as in `db_pwd` or `HF_TOKEN`, but not `sort_key`."""
     words = _words_of(str(name))
     if _INNOCENT_NAME.search(words):
         return name == "pwd"

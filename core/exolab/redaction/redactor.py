@@ -98,14 +98,17 @@ class Redactor:
 
 
 def redact(text: str) -> str:
+    """A message without the environment's secrets, or any that its own wording gives away."""
     return Redactor().text(text)
 
 
 def redact_config(config: Mapping[str, Any]) -> dict[str, Any]:
+    """A copy of the config in which each secret is `<hidden>`."""
     return Redactor(config).config(config)
 
 
 def holds_secrets(stored_config: Mapping[str, Any]) -> bool:
+    """Whether a stored config has lost a value to hiding, and so cannot be run again."""
     return any(mark in str(stored_config) for mark in (HIDDEN, repr(STARS)))
 
 

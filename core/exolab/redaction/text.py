@@ -42,6 +42,7 @@ _PLACEHOLDER = re.compile(r"\$\{?[A-Za-z_]+\}?|\{.*\}|<.*>|%s|%\(\w+\)s|\*+|\.\.
 
 
 def passwords_in_urls(text: str) -> Iterator[str]:
+    """The password of each `scheme://user:password@host`, as written and percent-decoded."""
     for user_info in _USER_INFO.findall(text):
         password = user_info.partition(":")[2]
         if not is_placeholder(password):

@@ -7,6 +7,7 @@ from exolab.records.store.values import restored
 
 
 def no_direction(run_id: int, metric: str) -> InputError:
+    """The error that asks for `.min` or `.max`."""
     return InputError(
         f"Run {run_id} does not say whether the best '{metric}' is the lowest or the highest. Ask "
         f"for metrics.{metric}.min or metrics.{metric}.max. A component declares it with "
@@ -15,6 +16,7 @@ def no_direction(run_id: int, metric: str) -> InputError:
 
 
 def is_best(path: str) -> bool:
+    """Whether a stored path is that of a metric's best value."""
     return path.startswith("metric_summary.") and path.endswith(".best")
 
 

@@ -26,6 +26,11 @@ _EXAMPLE = "For example: result.accuracy > 0.9 and 'paper' in tags"
 
 
 def to_query(expression: str | None) -> Document:
+    """The MongoDB query for a filter such as `result.accuracy > 0.9 and 'paper' in tags`.
+
+    An empty filter matches every run. One that cannot be read, names an unknown field or compares
+    a field with a value of the wrong type raises InputError.
+    """
     if not expression or not expression.strip():
         return {}
     if len(expression) > MAX_CHARACTERS:

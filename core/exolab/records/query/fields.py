@@ -38,6 +38,7 @@ def parse(name: str) -> list[str]:
 
 
 def spelled(group: str, key: str) -> str:
+    """The name that `parse` reads as this key: `result.a`, or `result['a.b']` if it must be."""
     return f"{group}[{key!r}]" if re.search(r"[.\[]", key) else f"{group}.{key}"
 
 
@@ -57,6 +58,7 @@ def checked(parts: Sequence[str]) -> list[str]:
 
 
 def stored_path(parts: Sequence[str]) -> str:
+    """The path in a run's document: (metrics, loss) lies at `metric_summary.loss.last`."""
     root, *rest = checked(parts)
     return ".".join([_STORED_AS.get(root, root), *map(escape_key, rest)])
 

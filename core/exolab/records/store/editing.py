@@ -21,6 +21,7 @@ MAX_NOTE_CHARACTERS = 100_000
 
 
 def checked_tags(tags: Iterable[str]) -> list[str]:
+    """The tags as they are stored: each once, and without secrets. One text is one tag."""
     tags = [tags] if isinstance(tags, str) else list(tags)
     for tag in tags:
         if not (isinstance(tag, str) and tag.strip() and len(tag) <= MAX_TAG_CHARACTERS):
@@ -29,6 +30,7 @@ def checked_tags(tags: Iterable[str]) -> list[str]:
 
 
 def change_tags(run: Run, tags: Iterable[str], *, remove: bool = False) -> None:
+    """Add tags to a stored run, or take them off. The `run` object stays as it was."""
     change: Document = {"$addToSet": {"tags": {"$each": checked_tags(tags)}}}
     if remove:
         change = {"$pullAll": {"tags": checked_tags(tags)}}
@@ -51,10 +53,12 @@ def checkpoint_folder(document: Document) -> Path:
 
 
 def journal_file(document: Document) -> Path:
+    """Where a run that uses checkpoints notes its metric points, for a resume."""
     return checkpoint_folder(document).with_suffix(".metrics")
 
 
 def remove_checkpoints(document: Document) -> None:
+    """Remove a run's checkpoints from this machine, and the journal that goes with them."""
     folder = checkpoint_folder(document)
     if folder.exists():
         shutil.rmtree(folder, ignore_errors=True)

@@ -14,6 +14,7 @@ LARGE_BYTES = 1_000_000
 
 
 def missing_files(database: Database, file_ids: Iterable[ObjectId]) -> set[ObjectId]:
+    """Those of the ids under which no whole file is stored."""
     wanted = set(file_ids)
     return wanted - set(database.mongo["fs.files"].distinct("_id", {"_id": {"$in": [*wanted]}}))
 
@@ -42,6 +43,7 @@ def put_file(database: Database, file_id: ObjectId, name: str, content: IO[bytes
 
 
 def open_file(database: Database, file_id: ObjectId) -> gridfs.GridOut:
+    """A binary stream of a stored file, which is read a chunk at a time."""
     try:
         return gridfs.GridFS(database.mongo).get(file_id)
     except gridfs.NoFile:
@@ -49,6 +51,7 @@ def open_file(database: Database, file_id: ObjectId) -> gridfs.GridOut:
 
 
 def delete_files(database: Database, file_ids: Iterable[ObjectId]) -> None:
+    """The entries go before the chunks, so that no file is listed and only half there."""
     if among := [*file_ids]:
         database.mongo["fs.files"].delete_many({"_id": {"$in": among}})
         database.mongo["fs.chunks"].delete_many({"files_id": {"$in": among}})

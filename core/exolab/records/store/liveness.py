@@ -14,6 +14,7 @@ SILENCE_MEANS_DEATH = timedelta(seconds=60)
 
 
 def this_process() -> Document:
+    """What a run's claim says of its process. The start time tells it from a reused pid."""
     import psutil
 
     created = psutil.Process().create_time()
@@ -21,6 +22,7 @@ def this_process() -> Document:
 
 
 def mark_dead(database: Database, which: Document) -> None:
+    """Mark the running runs that match `which` as DIED, at their last heartbeat."""
     ending = [{"$set": {"status": Status.DIED, "stop_time": "$heartbeat"}}]
     database.journalled_runs.update_many({**which, "status": Status.RUNNING}, ending)
 

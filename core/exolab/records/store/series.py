@@ -8,16 +8,20 @@ from exolab.database.connection import Database, Document
 
 @dataclass
 class Series:
+    """A metric's points in the order of logging, as three lists of equal length."""
+
     steps: list[int] = field(default_factory=list)
     values: list[float] = field(default_factory=list)
     timestamps: list[datetime] = field(default_factory=list)
 
     def extend(self, points: Document) -> None:
+        """Append the points of a document that has the same three lists."""
         self.steps += points["steps"]
         self.values += points["values"]
         self.timestamps += points["timestamps"]
 
     def part(self, start: int, stop: int | None) -> Document:
+        """The points from `start` to before `stop`, as such a document."""
         return {name: column[start:stop] for name, column in vars(self).items()}
 
 

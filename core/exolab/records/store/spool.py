@@ -30,6 +30,8 @@ _CONTENTS = "outbox.bson"
 
 @dataclass
 class Outbox:
+    """One run's changes since the last delivery. `fields` are set in its document."""
+
     folder: Path
     run_id: int
     token: str
@@ -42,6 +44,7 @@ class Outbox:
     replaced_files: list[ObjectId] = field(default_factory=list)
 
     def save(self, *, durable: bool = False) -> None:
+        """Write it into `folder`, whole or not at all. If `durable`, it outlasts a power cut."""
         header = {
             "format": FORMAT,
             "run_id": self.run_id,
@@ -119,6 +122,7 @@ class SpoolFolder:
         self._lock = self.path.with_suffix(".lock")
 
     def acquire(self) -> bool:
+        """Lock and make the folder. False if another process holds it."""
         self._held = self._lock.open("w")
         if not try_lock(self._held):
             self._held.close()
@@ -150,6 +154,7 @@ def _spool_folders(database: Database) -> list[SpoolFolder]:
 
 
 def spooled_count() -> int:
+    """How many runs under this `EXOLAB_HOME` have data that waits, for any database."""
     return len(list(home_folder("spool").glob(f"*/*/{_CONTENTS}")))
 
 

@@ -18,10 +18,12 @@ _UNESCAPE = str.maketrans({"．": ".", "＄": "$", "␀": "\0"})
 
 
 def escape_key(key: object) -> str:
+    """A key that MongoDB takes literally. `restored` undoes it."""
     return clean_text(str(key)).translate(_ESCAPE)
 
 
 def clean_text(text: str) -> str:
+    """Text that is valid UTF-8: a stray byte of a file name becomes a backslash escape."""
     return text if text.isascii() else text.encode(errors="backslashreplace").decode()
 
 

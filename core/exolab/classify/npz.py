@@ -29,8 +29,8 @@ class _Header:
     def __init__(self, member: IO[bytes]) -> None:
         self._member = member
 
-    def read(self, size: int, /) -> bytes:
-        if size > _LONGEST_HEADER:
+    def read(self, size: int = -1, /) -> bytes:
+        if not 0 <= size <= _LONGEST_HEADER:
             raise ValueError(f"a header claims to have {size:,} bytes.")
         return self._member.read(size)
 

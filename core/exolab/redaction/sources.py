@@ -152,7 +152,8 @@ def _constants(node: ast.expr | None) -> Iterator[ast.Constant]:
 
 
 def _in_yaml(text: str, options: frozenset[str], known: frozenset[str]) -> Iterator[Span]:
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     try:
         waiting: list[tuple[str, Any]] = [("", YAML(typ="safe", pure=True).compose(text))]

@@ -10,9 +10,8 @@ from pathlib import Path
 import numpy as np
 
 import exolab
-from exolab_search import Noise, Prior
-from exolab_search.photometry import Ephemeris
-from exolab_search.space import TILT, Space
+from exolab_search import Ephemeris, Noise, Prior
+from exolab_search.model.parameters import TILT, ParameterSpace
 from exolab_transit import PARAMETER_NAMES, chi_squared, light_curves
 
 CADENCE = 29.4 / 1440
@@ -59,7 +58,7 @@ def from_prior(seed: int, index: int, *, moon: bool) -> Case:
     random = np.random.default_rng([seed, index])
     point = random.random(14)
     point[TILT] = np.arccos(point[TILT]) / (np.pi / 2)
-    space = Space(SMALL_PLANETS, CATALOGUE, middle=1, span=3)
+    space = ParameterSpace(SMALL_PLANETS, CATALOGUE, middle=1, span=3)
     truth = space.at_epoch(point[None, : 14 if moon else 7])[0]
     time = np.add.outer(np.arange(4) * CATALOGUE.period, np.arange(-150, 151) * CADENCE).ravel()
     flux = light_curves(time, truth)[0] + 500e-6 * random.standard_normal(time.size)

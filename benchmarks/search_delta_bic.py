@@ -3,10 +3,11 @@
 from pathlib import Path
 
 import numpy as np
-import typer
 from search_cases import collect, simulated, spread
 
 from exolab_search import delta_bic
+
+TINY = {"count": 1}
 
 
 def main(
@@ -24,7 +25,3 @@ def main(
     print(f"  of the {found.sum()} with ΔBIC < 0: {reached[found].sum()}")
     print(f"  the misses lie above it by {np.sort(rows['excess'][~reached]).round(1)}")
     print(f"CPU seconds: {spread(rows['seconds'])}")
-
-
-if __name__ == "__main__":
-    typer.run(main)

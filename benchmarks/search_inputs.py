@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
-import typer
 from search_cases import CADENCE, Case
 
 from exolab_search import Noise, bayes_factor, delta_bic
 from exolab_transit import Moon, Planet, light_curve, to_parameters, transit_duration
+
+TINY = {"only": "one transit"}
 
 MINUTE = 1 / 1440
 PLANET = Planet(radius=0.09, a=150.0, b=0.3, t0=2_455_010.0, period=213.7, q1=0.4, q2=0.3)
@@ -49,13 +50,13 @@ def observe(seed: int, has_moon: bool, **changes) -> tuple[Case, float]:
     return Case((time, flux + error * scatter, error), options, circular), scatter @ scatter
 
 
-def main(seed: int = 2027) -> None:
+def main(seed: int = 2027, only: str = "") -> None:
     observe(seed, True)[0].run(delta_bic)
     print(
         f"{'':27}{'samples':>9}{'moon':>6}{'ΔBIC':>10}{'s':>6}{'χ² − true':>11}{'ln B':>10}{'s':>6}"
     )
     for name, changes in INPUTS.items():
-        for has_moon in (True, False):
+        for has_moon in (True, False) if only in name else ():
             case, true_chi2 = observe(seed, has_moon, **changes)
             (fit, fit_time), (evidence, evidence_time) = case.run(delta_bic), case.run(bayes_factor)
             excess = "" if "noise" in changes else f"{fit.chi2_moon - true_chi2:.0f}"
@@ -65,7 +66,3 @@ def main(seed: int = 2027) -> None:
                 f"{evidence.ln_bayes_factor:10.1f}{evidence_time:6.2f}",
                 flush=True,
             )
-
-
-if __name__ == "__main__":
-    typer.run(main)

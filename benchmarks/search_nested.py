@@ -5,14 +5,15 @@ from pathlib import Path
 
 import dynesty
 import numpy as np
-import typer
 from search_cases import CADENCE, Case, collect
 
-from exolab_search import Noise, Prior, bayes_factor, chains
-from exolab_search.photometry import Ephemeris, Photometry
-from exolab_search.problem import Problem
-from exolab_search.space import ORBITS, TILT
+from exolab_search import Ephemeris, Noise, Photometry, Prior, Visit, bayes_factor
+from exolab_search.mcmc import walkers
+from exolab_search.model.likelihood import Likelihood
+from exolab_search.model.parameters import ORBITS, TILT
 from exolab_transit import light_curves
+
+TINY = {"count": 1, "live": 32}
 
 CATALOGUE = Ephemeris(period=120.0, epoch=0.0, duration=0.4)
 PRIOR = Prior(planet_radius=(0.03, 0.12), duration_factor=1.5, timing=0.25)
@@ -35,13 +36,15 @@ def small_case(seed: int, index: int) -> Case:
     middles = np.arange(transits) * CATALOGUE.period
     time = np.add.outer(middles, np.arange(-45, 46) * CADENCE).ravel()
     flux = light_curves(time, truth)[0] + 3e-4 * random.standard_normal(time.size)
-    options = {**asdict(CATALOGUE), "prior": PRIOR, "noise": Noise(trend=trend)}
+    options = {**asdict(CATALOGUE), "exposure": 0, "prior": PRIOR, "noise": Noise(trend=trend)}
     return Case((time, flux, 3e-4), options, truth)
 
 
 def nested(case: Case, live: int, seed: int) -> dict:
-    photometry = Photometry.checked(*case.data, exposure=0.0)
-    problem = Problem.around_transits(photometry, CATALOGUE, PRIOR, case.options["noise"])
+    whole = Photometry.checked(*case.data)
+    parts = [whole[run] for run in CATALOGUE.windows(whole.time, PRIOR.reach(CATALOGUE))]
+    visits = [Visit(one, case.options["noise"].whitening(one.time, one.error)) for one in parts]
+    problem = Likelihood(visits, CATALOGUE, PRIOR)
     fewest, most = problem.space.orbits
 
     def isotropic(unit):
@@ -50,7 +53,7 @@ def nested(case: Case, live: int, seed: int) -> dict:
         return walker
 
     def with_moon(walker):
-        point = chains.to_points(problem.space, walker[None])
+        point = walkers.to_points(problem.space, walker[None])
         stretch = (walker[ORBITS] - point[0, ORBITS]) * np.log(most / fewest)
         return stretch - problem.chi2(point)[0] / 2
 
@@ -59,26 +62,26 @@ def nested(case: Case, live: int, seed: int) -> dict:
         sampler = dynesty.NestedSampler(
             likelihood, transform, size, live, "single", "rwalk", rstate=random, **options
         )
-        sampler.run_nested(dlogz=0.1, print_progress=False)
+        sampler.run_nested(
+            dlogz=0.1, maxiter=200 * live if live > 50 else live, print_progress=False
+        )
         return sampler.results.logz[-1], sampler.results.logzerr[-1]
 
     alone = evidence(lambda point: -problem.chi2(point[None])[0] / 2, np.copy, 7)
-    moon = evidence(with_moon, isotropic, 15, periodic=chains.PERIODIC, walks=50)
+    moon = evidence(with_moon, isotropic, 15, periodic=walkers.PERIODIC, walks=50)
     return {"ln_bayes_factor": moon[0] - alone[0], "error": np.hypot(moon[1], alone[1])}
 
 
-def main(seed: int = 2027, live: int = 800, log: Path | None = None) -> None:
-    cases = [small_case(seed, index) for index in range(len(CASES))]
+def main(
+    seed: int = 2027, live: int = 800, count: int = len(CASES), log: Path | None = None
+) -> None:
+    cases = [small_case(seed, index) for index in range(count)]
     long = collect(lambda index: nested(cases[index], live, seed), range(len(cases)), log)
     print("transits  moon   trend   nested sampling   bayes_factor")
-    for index, (transits, radius, _, trend) in enumerate(CASES):
+    for index, (transits, radius, _, trend) in enumerate(CASES[:count]):
         ours, _ = cases[index].run(bayes_factor)
         print(
             f"{transits:8}  {radius:.3f}  {trend!s:5}"
             f"{long['ln_bayes_factor'][index]:11.2f} ± {long['error'][index]:.2f}"
             f"{ours.ln_bayes_factor:9.2f} ± {ours.error:.2f}"
         )
-
-
-if __name__ == "__main__":
-    typer.run(main)

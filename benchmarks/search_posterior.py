@@ -4,11 +4,12 @@ import itertools
 from pathlib import Path
 
 import numpy as np
-import typer
 from search_cases import collect, simulated, spread
 
 from exolab_search import bayes_factor, posterior
 from exolab_transit import PARAMETER_NAMES
+
+TINY = {"count": 1, "max_steps": 500}
 
 CLEAR = 20
 """The least ln B of a clear moon."""
@@ -33,7 +34,3 @@ def main(
     print(f"  {under.sum()} lie below it and {over.sum()} above it")
     print(f"converged: {rows['converged'].sum()} of {count}")
     print(f"CPU seconds: {spread(rows['seconds'])}")
-
-
-if __name__ == "__main__":
-    typer.run(main)

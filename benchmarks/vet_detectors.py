@@ -4,8 +4,9 @@ from vet_stars import KEPLER_1513_B, KEPLER_1513_FILES
 
 import exolab
 
+TINY = {"only": [3], "test_curves": 4, "baseline_curves": 4}
+NEEDS_DATA = True
 SIMULATOR = {"name": "injected", "files": KEPLER_1513_FILES, "siblings": [KEPLER_1513_B]}
-TEST = {"simulator": [SIMULATOR], "test_curves": 4000, "baseline_curves": 200}
 RED_NOISE = {"trend": 1, "red_noise": 80, "red_timescale": 0.3}
 METHODS = [
     {"classifier": "moonnet", "classifier.epochs": 4, "baseline": "delta-bic"},
@@ -21,9 +22,16 @@ def describe(result):
     return f"{result['curves']} curves: {rates}, ROC area {result['roc']['area']:.2f}"
 
 
-if __name__ == "__main__":
-    for method in METHODS:
-        [run] = exolab.sweep("classify", TEST | method)
+def main(
+    only: list[int] | None = None, test_curves: int = 4000, baseline_curves: int = 200
+) -> None:
+    test = {
+        "simulator": [SIMULATOR],
+        "test_curves": test_curves,
+        "baseline_curves": baseline_curves,
+    }
+    for method in [METHODS[index] for index in only] if only else METHODS:
+        [run] = exolab.sweep("classify", test | method)
         print(f"{method}, {run.seconds:.0f} s\n    {describe(run.result)}", flush=True)
         if "baseline" in run.result:
             print(f"    baseline, {describe(run.result['baseline'])}")

@@ -12,22 +12,24 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-import typer
 from search_cases import collect
 from threadpoolctl import threadpool_limits
 from vet_stars import KEPLER_90, KEPLER_90_FILES, KEPLER_1513_B, KEPLER_1513_FILES
 
-from exolab import InputError
-from exolab_search import Ephemeris, JointSearch, Prior, Visit
+from exolab import InputError, fold, transit_number
+from exolab_search import Ephemeris, JointSearch, Prior
 from exolab_transit import Planet, light_curve, to_parameters, transit_duration
-from exolab_vet.controls import Trials
-from exolab_vet.injection import Injector, physical_moon
-from exolab_vet.instruments import observe
-from exolab_vet.matching import matched
-from exolab_vet.options import Files, KnownPlanet
-from exolab_vet.verdict import CANDIDATE, Examination
+from exolab_vet.fit.detection import detect_planet
+from exolab_vet.io.instruments import read_instruments
+from exolab_vet.io.options import Files, KnownPlanet
+from exolab_vet.significance.comparison import Comparison
+from exolab_vet.significance.controls import Controls
+from exolab_vet.significance.injection import Injector, physical_moon
+from exolab_vet.significance.verdict import CANDIDATE, judge
 
-app = typer.Typer()
+TINY = {"lone": 1, "with_moon": 1, "controls": 1}
+NEEDS_DATA = True
+
 STRONG = 15
 SEEN = 9
 """The χ² of a moon's own dips, against white noise, that makes it seen in a transit."""
@@ -69,32 +71,30 @@ STARS = [
 
 @cache
 def photometry(star):
-    return observe(star.files, None).instruments[0]
+    return read_instruments(star.files, None)[0]
 
 
-def examined(star, stretch, planet, moon=None):
-    samples = stretch.samples
-    flux = samples.flux * light_curve(samples.time, planet, moon, samples.exposure)
-    instrument = replace(photometry(star), stretch=stretch.changed(flux=flux))
+def examined(star, curve, planet, moon=None):
+    flux = curve.flux * light_curve(curve.time, planet, moon, curve.exposure)
     hours = 24 * star.ephemeris.duration
     known = KnownPlanet(period=planet.period, epoch=planet.t0, duration_hours=hours)
-    return Examination.of(matched([instrument], known, Prior()), 0)
+    return Comparison(detect_planet([replace(curve, flux=flux)], known, Prior()), 0)
 
 
 @cache
-def controls(star, half):
+def controls_for(star, half, count):
     """Those for the systems in this half."""
-    stretch, period = photometry(star).stretch, star.planet.period
-    other = stretch[stretch.samples.time // (period / 2) % 2 != half]
+    curve, period = photometry(star), star.planet.period
+    other = curve[curve.time // (period / 2) % 2 != half]
     offsets = (1 - half + np.linspace(0.1, 0.9, 17)) * period / 2
-    distances = (other.samples.time - offsets[:, None] + period / 2) % period - period / 2
+    distances = fold(other.time, period, offsets[:, None])
     fullest = offsets[np.argmax(np.sum(np.abs(distances) < star.reach, axis=1))]
     own = examined(star, other, replace(star.planet, t0=float(fullest)))
-    injector = Injector(own.target)
-    found = Trials(own.target, injector, own.rival.planet, 0, lambda *_: None).controls(200)
+    injector = Injector(own.target, 0)
+    found = Controls.run(injector, count, lambda *_: None, np.inf)
     print(
-        f"{star.name}, half {half}: 200 controls, {injector.independent} independent, "
-        f"simulated: {bool(injector.simulated)}, bar {found.threshold:.1f}",
+        f"{star.name}, half {half}: {count} controls, {injector.independent} independent, "
+        f"simulated: {bool(injector.simulated)}, threshold {found.threshold:.1f}",
         flush=True,
     )
     return found
@@ -109,24 +109,18 @@ def drawn(seed, index):
     return star, half, planet, physical_moon(planet, None, star.radius, random)
 
 
-def judged(examination, star, half):
-    outcomes = examination.outcomes(controls(star, half))
-    return {
-        "star": star.name,
-        "verdict": examination.verdict(controls(star, half), outcomes),
-        "statistic": examination.rival.statistic,
-        "failed": ", ".join(one.test for one in outcomes if not one.passed),
-    }
+def judged(fits, star, half, controls):
+    verdict, outcomes = judge(fits, controls_for(star, half, controls))
+    failed = ", ".join(one.test for one in outcomes if not one.passed)
+    return {"star": star.name, "verdict": verdict, "statistic": fits.statistic, "failed": failed}
 
 
-def signal_to_noise(examination, planet, moon):
+def signal_to_noise(fits, planet, moon):
     """Of what the best lone planet leaves of the noiseless system, and of the moon's dips alone."""
-    rival, found = examination.rival, []
+    free, found = fits.free_times, []
     for one in (moon, replace(moon, mass_ratio=0.0)):
-        visits = [
-            Visit(replace(v.samples, flux=v.model(planet, one)), v.whitening) for v in rival.plain
-        ]
-        alone = JointSearch(visits, rival.ephemeris, rival.prior).planet
+        visits = [window.with_flux(window.model(planet, one)) for window in free.windows]
+        alone = JointSearch(visits, free.ephemeris, free.prior).planet
         found.append(float(np.sqrt(sum(visit.chi2(visit.model(alone)) for visit in visits))))
     return found
 
@@ -134,12 +128,12 @@ def signal_to_noise(examination, planet, moon):
 def could_be_strong(seed, index):
     """White noise and the true planet bound the signal-to-noise from above, and cost nothing."""
     star, _, planet, moon = drawn(seed, index)
-    samples = photometry(star).stretch.samples
+    samples = photometry(star)
     alone, both, no_dips = (
         light_curve(samples.time, planet, one, samples.exposure) / samples.error
         for one in (None, moon, replace(moon, radius=0.0))
     )
-    numbers = np.rint((samples.time - planet.t0) / planet.period).astype(int)
+    numbers = transit_number(samples.time, planet.period, planet.t0).astype(int)
     seen = np.bincount(numbers - numbers.min(), (both - no_dips) ** 2) > SEEN
     return seen.sum() >= 2 and np.sum((both - alone) ** 2) >= STRONG**2
 
@@ -152,12 +146,11 @@ def tally(rows, chosen):
     print(f"candidates: {np.sum(rows['verdict'][chosen] == CANDIDATE)} of {chosen.sum()}")
 
 
-@app.command()
-def planets(count: int = 500, seed: int = 2027, log: Path | None = None) -> None:
+def planets(count, controls, seed, log):
     def measure(index):
         star, half, planet, _ = drawn(seed, index)
         try:
-            return judged(examined(star, photometry(star).stretch, planet), star, half)
+            return judged(examined(star, photometry(star), planet), star, half, controls)
         except InputError as error:
             return {"star": star.name, "verdict": "refused", "statistic": 0, "failed": str(error)}
 
@@ -168,16 +161,15 @@ def planets(count: int = 500, seed: int = 2027, log: Path | None = None) -> None
         print(f"{star.name} has room for {room} systems that share no sample")
 
 
-@app.command()
-def moons(count: int = 200, seed: int = 2028, log: Path | None = None) -> None:
+def moons(count, controls, seed, log):
     """`count` moons that could be strong are examined, and those that are get a verdict."""
 
     def measure(index):
         star, half, planet, moon = drawn(seed, index)
-        examination = examined(star, photometry(star).stretch, planet, moon)
-        signal, dips = signal_to_noise(examination, planet, moon)
+        fits = examined(star, photometry(star), planet, moon)
+        signal, dips = signal_to_noise(fits, planet, moon)
         weak = {"star": star.name, "verdict": "", "statistic": 0, "failed": ""}
-        row = judged(examination, star, half) if signal >= STRONG else weak
+        row = judged(fits, star, half, controls) if signal >= STRONG else weak
         return row | {"signal": signal, "dips": dips}
 
     indices = (index for index in itertools.count() if could_be_strong(seed, index))
@@ -188,13 +180,13 @@ def moons(count: int = 200, seed: int = 2028, log: Path | None = None) -> None:
     tally(rows, (rows["signal"] >= STRONG) & (rows["dips"] >= STRONG))
 
 
-@app.command()
-def both(log: Path | None = None) -> None:
-    """With the same controls."""
-    planets(log=log and log.with_suffix(".planets"))
-    moons(log=log and log.with_suffix(".moons"))
-
-
-if __name__ == "__main__":
+def main(
+    lone: int = 500,
+    with_moon: int = 200,
+    controls: int = 200,
+    seed: int = 2027,
+    log: Path | None = None,
+) -> None:
     with threadpool_limits(1, "blas"):
-        app()
+        planets(lone, controls, seed, log and log.with_suffix(".planets"))
+        moons(with_moon, controls, seed + 1, log and log.with_suffix(".moons"))

@@ -1,7 +1,4 @@
-"""The verdicts on real planets through the command line, and how long they take.
-
-python benchmarks/vet_targets.py [NAME…]
-"""
+"""The verdicts on real planets through the command line, and how long they take."""
 
 import json
 import subprocess
@@ -18,6 +15,9 @@ from vet_stars import (
     KEPLER_1625_B,
     WASP_126_B,
 )
+
+TINY = {"only": ["kepler-90-g"], "controls": 0}
+NEEDS_DATA = True
 
 
 def flags(planet, siblings=()):
@@ -53,10 +53,11 @@ def minutes_from_published(transits):
     }
 
 
-if __name__ == "__main__":
-    for name in sys.argv[1:] or TARGETS:
+def main(only: list[str] | None = None, controls: int | None = None) -> None:
+    for name in only or TARGETS:
         start = time.perf_counter()
         command = [sys.executable, "-m", "exolab", "vet", *TARGETS[name], "--json"]
+        command += [] if controls is None else [f"--controls={controls}"]
         run = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
         result, seconds = run["result"], time.perf_counter() - start
         print(f"{name}: {result['verdict']} in {seconds:.1f} s, run {run['id']}")

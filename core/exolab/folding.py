@@ -19,4 +19,5 @@ def fold(time: ArrayLike, period: ArrayLike, epoch: ArrayLike) -> FloatArray:
 
     The arguments are in days and broadcast against each other.
     """
-    return np.asarray(np.subtract(time, epoch) - transit_number(time, period, epoch) * period)
+    nearest = np.multiply(transit_number(time, period, epoch), period)
+    return np.asarray(np.subtract(time, epoch) - nearest)

@@ -1,4 +1,8 @@
-"""Searches for a moon in one light curve: ΔBIC, the Bayes factor and the posterior.
+"""Searches for a moon in a light curve: ΔBIC, the Bayes factor and the posterior.
+
+Each folder imports only from those before it:
+
+    model → optimise → scan → mcmc → evidence → joint.py → single.py → baselines
 
 The public names are listed in `__init__.pyi`, and each is imported on first use.
 """

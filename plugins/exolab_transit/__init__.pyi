@@ -6,6 +6,7 @@ from .model.bodies import Planet as Planet
 from .model.bodies import from_parameters as from_parameters
 from .model.bodies import to_parameters as to_parameters
 from .model.bodies import transit_duration as transit_duration
+from .model.columns import by_name as by_name
 from .model.flux import chi_squared as chi_squared
 from .model.flux import light_curve as light_curve
 from .model.flux import light_curves as light_curves

@@ -1,5 +1,9 @@
 """Searching real photometry for moons.
 
+Each folder imports only from those before it:
+
+    settings.py → io → fit → significance → report → task.py, api.py → survey → command.py
+
 The public names are listed in `__init__.pyi`, and each is imported on first use.
 """
 

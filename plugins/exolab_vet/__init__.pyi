@@ -1,3 +1,3 @@
 from .api import vet as vet
-from .lightcurve import LightCurve as LightCurve
-from .reading import read_light_curve as read_light_curve
+from .io.formats import read_light_curve as read_light_curve
+from .io.light_curve import LightCurve as LightCurve

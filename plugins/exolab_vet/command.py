@@ -1,7 +1,7 @@
 """`exolab vet`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -61,12 +61,15 @@ def vet(
     output: Annotated[Path | None, _option("FILE.csv", "Write the list's ranking.")] = None,
     jobs: Annotated[int, typer.Option(min=1, help="Local processes for a list.")] = 1,
     scheduler: Annotated[str | None, _option("ADDRESS", "Of Dask, for a list.")] = None,
+    changed_code: Annotated[
+        Literal["keep", "redo"] | None, _option("keep|redo", "A list's runs of older code.")
+    ] = None,
     seed: int = 0,
     tags: Annotated[list[str] | None, typer.Option("--tag", help="A label for the run.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Search real light curves for a moon, and store the verdict and its report as a run."""
-    from exolab_vet.api import parse_sibling, settings_of
+    from exolab_vet.api import config_of, parse_sibling
 
     if bool(files) == bool(targets):
         raise exolab.InputError("Give either light curves or --targets with a list of them.")
@@ -81,16 +84,17 @@ def vet(
         "controls": controls, "injections": injections, "posterior": posterior, "seed": seed,
     }  # fmt: skip
     if targets:
-        from exolab_vet.lists import vet_list
+        from exolab_vet.survey.ranking import vet_list
 
+        sweep = {"jobs": jobs, "scheduler": scheduler, "changed_code": changed_code}
         with results_only():
-            rows = vet_list(targets, options, tags=tags or [], jobs=jobs, scheduler=scheduler)
+            rows = vet_list(targets, options, tags=tags or [], **sweep)
         _show_ranking(rows, output, as_json)
         return
-    from exolab_vet.summary import print_summary
+    from exolab_vet.report.summary import print_summary
 
-    settings = settings_of(files or [], options)
-    run = exolab.run_and_show("vet", settings, tags=tags or [], as_json=as_json, show=print_summary)
+    config = config_of(files or [], options)
+    run = exolab.run_and_show("vet", config, tags=tags or [], as_json=as_json, show=print_summary)
     if report:
         run.download("report.html", report)
     elif not as_json:

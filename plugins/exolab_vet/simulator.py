@@ -10,19 +10,27 @@ import pydantic
 import exolab
 from exolab import BoolArray, Curves, FloatArray, InputError, IntArray, Truth
 from exolab_transit import MINUTES_PER_DAY, Physical, PhysicalPrior, Range, Stream, keys_of, uniform
-from exolab_vet.instruments import OUTSIDE, observe
-from exolab_vet.noise import spline_shapes
-from exolab_vet.options import Files
-from exolab_vet.outliers import find_outliers
-from exolab_vet.spare import SpareSamples, room
+from exolab_vet.fit.outliers import without_outliers
+from exolab_vet.fit.trends import spline_basis
+from exolab_vet.io.instruments import OUT_OF_TRANSIT, read_instruments
+from exolab_vet.io.options import Files
+from exolab_vet.significance.baseline import Baseline, independent_runs
 
 SPLITS = {"training": (0.0, 0.6), "validation": (0.6, 0.75), "test": (0.75, 1.0)}
 """The part of the light curve, by its samples in order of time, that each split draws on."""
 FLARE_DAYS = 0.1
+"""The reach of the running median, which most flares are shorter than."""
 RIDGE = 1e-6
+"""Keeps the spline solvable across a gap."""
 
 
 class Injected:
+    """Systems of the `physical` prior, multiplied into random runs of a real light curve.
+
+    Training, validation and test curves draw on separate parts of it, so none shares a sample with
+    another split. The curves are detrended, as a pipeline would hand them to a classifier.
+    """
+
     class Options(Files):
         """`siblings` names every planet that transits the star."""
 
@@ -32,34 +40,29 @@ class Injected:
         """The spacing of a spline that is fitted beside each transit and divided out."""
 
     def __init__(self, options: Options) -> None:
-        instruments = observe(options, None).instruments
+        instruments = read_instruments(options, None)
         if len(instruments) > 1:
-            names = ", ".join(one.name for one in instruments)
+            names = ", ".join(one.instrument for one in instruments)
             raise InputError(f"Give the files of one instrument, not of {names}.")
-        stretch, cadence = instruments[0].stretch, instruments[0].cadence
-        stretch = stretch[~find_outliers(stretch, 1.0, int(FLARE_DAYS / cadence))]
+        star, cadence = without_outliers(instruments[0], 1.0, FLARE_DAYS), instruments[0].cadence
         flawless = {"noise": Range(1e-30, 1e-30), "red_noise": Range(0, 0), "gaps": 0.0}
-        self._systems = Physical(
-            options.systems.model_copy(update={**flawless, "cadence": cadence * MINUTES_PER_DAY})
-        )
+        flawless["cadence"] = cadence * MINUTES_PER_DAY
+        self._systems = Physical(options.systems.model_copy(update=flawless))
         self.window, self.prior = self._systems.window, None
         side, reach = self.window.centres[0], self.window.reach
-        self._pattern = np.arange(2 * side + 1)
-        self._spline = None
-        if options.knot_days:
-            time = cadence * self._pattern.astype(np.float64)
-            self._spline = spline_shapes(time, options.knot_days, 3)
+        self._places = np.arange(2 * side + 1)
+        time = cadence * self._places.astype(np.float64)
+        self._spline = spline_basis(time, options.knot_days, 3) if options.knot_days else None
         self._sources = {}
         for split, (low, high) in SPLITS.items():
-            part = stretch[int(low * len(stretch)) : int(high * len(stretch))]
-            spare = SpareSamples.of(part, cadence)
-            starts = spare.starts(self._pattern, np.abs(self._pattern - side) < reach / 4)
+            baseline = Baseline(star[int(low * len(star)) : int(high * len(star))], cadence)
+            starts = baseline.starts(self._places, np.abs(self._places - side) < reach / 4)
             if not starts.size:
                 raise InputError(
                     f"The {split} part of the files has no {2 * side * cadence:.1f} days with few "
                     "gaps. Give more files, or lower systems.baseline or systems.period."
                 )
-            self._sources[split] = spare, starts
+            self._sources[split] = baseline, starts
 
     @staticmethod
     def example_options(folder: Path) -> dict[str, Any]:
@@ -71,7 +74,7 @@ class Injected:
     def independent_curves(self, split: str) -> int:
         """How many curves the split could make without using any sample twice."""
         _, starts = self._sources[split]
-        return room(starts, self._pattern.size) // len(self.window.centres)
+        return independent_runs(starts, self._places.size) // len(self.window.centres)
 
     def simulate(self, seed: int, indices: IntArray, *, windowed: bool) -> tuple[Curves, Truth]:
         indices = np.asarray(indices, dtype=np.int64)
@@ -79,8 +82,8 @@ class Injected:
         flux, error, seen = self._noise(seed, indices)
         flux *= curves.flux.reshape(flux.shape)
         if self._spline is not None:
-            place = (self._pattern - self.window.centres[0]) * self.window.cadence
-            is_outside = np.abs(place) > OUTSIDE * curves.duration[:, None, None]
+            place = (self._places - self.window.centres[0]) * self.window.cadence
+            is_outside = np.abs(place) > OUT_OF_TRANSIT * curves.duration[:, None, None]
             flux /= _trends(flux, seen & is_outside, self._spline)
         shape = curves.flux.shape
         flux, error, seen = flux.reshape(shape), error.reshape(shape), seen.reshape(shape)
@@ -90,13 +93,13 @@ class Injected:
 
     def _noise(self, seed: int, indices: IntArray) -> tuple[FloatArray, FloatArray, BoolArray]:
         """(curves, transits, samples) fluxes and errors, and where there are any."""
-        luck = uniform(keys_of(seed, indices, Stream.GAPS), np.arange(len(self.window.centres)))
-        flux, error = np.empty((2, *luck.shape, self._pattern.size))
+        draws = uniform(keys_of(seed, indices, Stream.GAPS), np.arange(len(self.window.centres)))
+        flux, error = np.empty((2, *draws.shape, self._places.size))
         seen, splits = np.empty(flux.shape, bool), [exolab.split_of(i) for i in indices.tolist()]
-        for split, (spare, starts) in self._sources.items():
+        for split, (baseline, starts) in self._sources.items():
             own = np.array([one == split for one in splits], bool)
-            samples = spare.stretch.samples
-            rows = spare.borrow(starts[(luck[own] * starts.size).astype(int)], self._pattern)
+            chosen = starts[(draws[own] * starts.size).astype(int)]
+            rows, samples = baseline.rows[np.add.outer(chosen, self._places)], baseline.samples
             flux[own], error[own], seen[own] = samples.flux[rows], samples.error[rows], rows >= 0
         return flux, error, seen
 

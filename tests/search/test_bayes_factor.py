@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 from scipy.special import logsumexp
 
-from exolab_search import Noise, Prior, bayes_factor, delta_bic
-from exolab_search.photometry import Ephemeris
-from exolab_search.space import TILT, Space
+from exolab_search import Ephemeris, Noise, Prior, bayes_factor, delta_bic
+from exolab_search.model.parameters import TILT, ParameterSpace
 from exolab_transit import chi_squared
 
 
@@ -12,7 +11,7 @@ from exolab_transit import chi_squared
 def test_it_agrees_with_an_average_over_the_prior(observe, transits):
     seen = observe(transits=transits, cadence=0.06, error=1.5e-3, moon={"radius": 0.025})
     prior = Prior(planet_radius=(0.085, 0.095), duration_factor=1.1, timing=0.03)
-    space = Space(
+    space = ParameterSpace(
         prior,
         Ephemeris(period=153.7, epoch=seen.planet.t0, duration=0.4),
         transits[-1] // 2,

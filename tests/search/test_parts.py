@@ -2,24 +2,32 @@ import numpy as np
 import pytest
 from scipy.special import logsumexp
 
-from exolab_search import Noise, Prior
-from exolab_search.importance import Sample
-from exolab_search.linear import LinearPlanet
-from exolab_search.photometry import Ephemeris, Photometry
-from exolab_search.planet import fit_planet
-from exolab_search.problem import Problem
-from exolab_search.scan import Scan
-from exolab_search.space import IMPACT, MASS, MOON_RADIUS, PLANET, TILT, folded
+from exolab_search import (
+    Ephemeris,
+    JointSearch,
+    Noise,
+    Photometry,
+    Prior,
+    TransitFinder,
+    Visit,
+    delta_bic,
+)
+from exolab_search.model.parameters import IMPACT, MASS, MOON_RADIUS, PLANET, TILT
+from exolab_search.optimise.least_squares import confined
+from exolab_search.scan.importance import ImportanceSampler
+from exolab_search.scan.moons import Scan
 
 
 def red(lag):
     return 3e-4**2 * np.exp(-lag / 0.4)
 
 
-def problem_of(seen, noise):
-    photometry = Photometry.checked(seen.time, seen.flux, seen.error)
+def search_of(seen, noise):
+    whole = Photometry.checked(seen.time, seen.flux, seen.error)
     catalogue = Ephemeris(period=seen.planet.period, epoch=seen.planet.t0, duration=0.42)
-    return Problem.around_transits(photometry, catalogue, Prior(), noise, 0)
+    parts = [whole[run] for run in catalogue.windows(whole.time, 5)]
+    visits = [Visit(part, noise.whitening(part.time, part.error)) for part in parts]
+    return JointSearch(visits, catalogue, Prior())
 
 
 @pytest.mark.parametrize(("count", "tolerance"), [(1, 1e-6), (150, 1e-3), (1500, 0.02)])
@@ -35,33 +43,56 @@ def test_whitening_is_the_inverse_covariance(count, tolerance):
 
 @pytest.mark.parametrize("noise", [Noise(), Noise(trend=1, covariance=red)])
 def test_the_scans_scores_are_close_to_the_exact_likelihood(observe, noise):
-    problem = problem_of(observe(moon=None, transits=[0, 1, 4]), noise)
-    planet = LinearPlanet(problem, fit_planet(problem).points[0])
-    scan = Scan(planet, np.random.default_rng(0))
-    scan.extend(400)
-    points = scan.points.copy()
+    search = search_of(observe(moon=None, transits=[0, 1, 4]), noise)
+    scan = Scan(search.likelihood, search.alone.best, np.random.default_rng(0))
+    likelihood, planet, points = search.likelihood, scan.planet, scan.points.copy()
     points[:, PLANET] = planet.stepped(scan.shifts).clip(0, 1)
-    exact = (problem.chi2(planet.point[None]) - problem.chi2(points)) / 2
+    exact = (likelihood.chi2(planet.point[None]) - likelihood.chi2(points)) / 2
     faint = (points[:, MOON_RADIUS] > 0.05) & (points[:, MOON_RADIUS] < 0.2) & (scan.scores > -5)
     faint &= points[:, MASS] < 0.5
     assert np.ptp(scan.scores[faint]) > 4
     assert np.median(np.abs(exact - scan.scores)[faint]) < 0.3
 
 
-def test_folding_leaves_the_light_curve_as_it_is(observe):
-    problem = problem_of(observe(), Noise())
+def test_reflecting_into_the_prior_leaves_the_light_curve_as_it_is(observe):
+    likelihood = search_of(observe(), Noise()).likelihood
     points = np.random.default_rng(0).random((40, 14))
     points[:, [IMPACT, TILT]] -= 0.5
-    assert np.isfinite(problem.space.ln_prior(folded(points))).all()
-    assert problem.models(folded(points)) == pytest.approx(problem.models(points), abs=1e-9)
+    inside = confined(likelihood.space, points)
+    assert np.isfinite(likelihood.space.ln_prior(inside)).all()
+    assert likelihood.models(inside) == pytest.approx(likelihood.models(points), abs=1e-9)
 
 
 def test_the_importance_sampler_integrates_a_narrow_peak_without_bias():
     estimates = []
     for seed in range(10):
-        sample = Sample(6, np.random.default_rng(seed))
+        sample = ImportanceSampler(6, np.random.default_rng(seed))
         for count in (200, 200, 300, 500, 800):
             offsets = (sample.propose(count) - 0.3) / 0.05
             sample.record(-(offsets**2).sum(axis=1) / 2 - 6 * np.log(0.05 * np.sqrt(2 * np.pi)))
         estimates.append(np.exp(logsumexp(sample.ln_weights)))
     assert np.mean(estimates) == pytest.approx(1, abs=0.15)
+
+
+def test_one_light_curve_is_the_joint_search_of_its_transits(observe):
+    seen = observe(transits=[0, 1])
+    assert search_of(seen, Noise()).delta_bic() == seen.run(delta_bic, duration=0.42)
+
+
+def test_binning_a_visit_keeps_the_chi_squared_of_a_smooth_signal(observe):
+    [visit] = search_of(
+        observe(transits=[0], cadence=0.002), Noise(trend=1, covariance=red)
+    ).likelihood.visits
+    dip = visit.with_flux(visit.model(observe().planet))
+    assert len(dip.binned(0.42).samples) == len(dip.samples) / 4
+    assert dip.binned(0.42).chi2(1) == pytest.approx(dip.chi2(1), rel=0.15)
+
+
+def test_the_finder_gives_each_transits_delay_and_the_depth(observe):
+    seen = observe(moon=None, transits=[0, 2], planet={"period": 153.8})
+    catalogue = Ephemeris(period=153.7, epoch=seen.planet.t0 - 0.1, duration=0.42)
+    visits, delays = search_of(seen, Noise()).likelihood.visits, np.linspace(-0.5, 0.5, 101)
+    finder = TransitFinder(visits, catalogue.trial_planet(), delays)
+    found, depth = finder.each_transit(np.linspace(0.1, 2, 20), 0 * delays)
+    assert found == pytest.approx({0: 0.1, 2: 0.3})
+    assert depth == pytest.approx(0.8, abs=0.11)

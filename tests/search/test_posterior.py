@@ -6,8 +6,8 @@ import pytest
 
 from exolab import plots
 from exolab_search import Prior, posterior
-from exolab_search.aliases import find_aliases
-from exolab_search.convergence import Convergence
+from exolab_search.mcmc.aliases import find_aliases
+from exolab_search.mcmc.convergence import Convergence
 from exolab_transit import PARAMETER_NAMES, chi_squared
 
 

@@ -13,17 +13,17 @@ from astropy.utils.masked import Masked
 
 import exolab
 from exolab_vet import read_light_curve, vet
-from exolab_vet.api import settings_of
-from exolab_vet.instruments import observe
-from exolab_vet.options import Files, KnownPlanet
+from exolab_vet.api import config_of
+from exolab_vet.io.instruments import read_instruments
+from exolab_vet.io.options import Files, KnownPlanet
 
 BKJD = 2454833
 
 
 def observed(sky, *files, epoch=210, **options):
     planet = KnownPlanet(**sky.ephemeris | {"epoch": epoch})
-    [instrument] = observe(Files(files=files, **options), planet).instruments
-    return instrument.stretch.samples
+    [instrument] = read_instruments(Files(files=files, **options), planet)
+    return instrument
 
 
 def kepler_file(name, time, flux, quality=0, star="KIC 1", **header):
@@ -52,9 +52,9 @@ def test_a_file_that_joins_quarters_of_other_levels_and_cadences(sky):
     counts = [np.where(early < 230, 1e4, 1.3e4) * sky.flux(early), 9e3 * sky.flux(late)]
     counts[0][[7, 8]] = 0
     path = sky.write(np.append(early, late), np.concatenate(counts))
-    slow, fast = observe(Files(files=[path]), KnownPlanet(**sky.ephemeris)).instruments
-    assert slow.stretch.samples.flux == pytest.approx(np.delete(sky.flux(early), [7, 8]), abs=3e-3)
-    exposures = [one.stretch.samples.exposure for one in (slow, fast)]
+    slow, fast = read_instruments(Files(files=[path]), KnownPlanet(**sky.ephemeris))
+    assert slow.flux == pytest.approx(np.delete(sky.flux(early), [7, 8]), abs=3e-3)
+    exposures = [one.exposure for one in (slow, fast)]
     assert exposures == pytest.approx([0.0204, 0.002])
 
 
@@ -89,7 +89,7 @@ def test_bad_flags_drop_a_sample_and_others_mark_it(sky):
     for curve in map(read_light_curve, (path, "a.csv")):
         assert curve.dropped == pytest.approx(sky.time[[5]])
         assert curve.time[curve.flagged] == pytest.approx(sky.time[[6, 7]])
-        assert curve.jumps == pytest.approx(sky.time[[7]])
+        assert curve.time[1:][np.diff(curve.segments) > 0] == pytest.approx(sky.time[[7]])
 
 
 def test_the_exposure_comes_from_the_sampling_and_the_epoch_may_be_a_full_date(sky):
@@ -142,7 +142,7 @@ def test_magnitudes_are_refused(database, sky):
 
 def test_data_frames_in_a_list(sky):
     frame = pd.DataFrame({"time": sky.time, "flux": sky.flux()})
-    files = settings_of([[frame[:900], frame[900:]]], sky.ephemeris)["files"]
+    files = config_of([[frame[:900], frame[900:]]], sky.ephemeris)["files"]
     assert np.array_equal(read_light_curve(files[1]).flux, sky.flux()[900:])
 
 
@@ -225,7 +225,7 @@ def in_memory(time, flux):
 
 def test_objects_with_a_time_index_or_units(sky):
     for name, (curve, zero) in in_memory(sky.time, sky.flux()).items():
-        read = read_light_curve(*settings_of([curve], sky.ephemeris)["files"])
+        read = read_light_curve(*config_of([curve], sky.ephemeris)["files"])
         assert read.time - zero == pytest.approx(sky.time, abs=1e-7), name
         assert np.array_equal(read.flux, sky.flux()), name
 
@@ -238,7 +238,7 @@ def test_options_with_units(sky):
         "exposure_minutes": 1200 * units.s,
         "star_radius": 695_700 * units.km,
     }
-    settings = settings_of([sky.write(sky.time, sky.flux(), header="bkjd flux")], given)
+    settings = config_of([sky.write(sky.time, sky.flux(), header="bkjd flux")], given)
     options = exolab.build("task", "vet", **settings).options
     found = [getattr(options, key) for key in given]
     assert np.hstack(found) == pytest.approx([40, BKJD + 210, 6.5, 20, 1], rel=1e-9)
@@ -257,7 +257,7 @@ def test_letters_as_quality_flags(sky):
     frame = pd.DataFrame({"time": sky.time, "flux": sky.flux(), "quality": flags})
     frame.to_csv("a.csv", index=False)
     Table.from_pandas(frame).write("a.fits")
-    for path in ("a.csv", "a.fits", *settings_of([frame], sky.ephemeris)["files"]):
+    for path in ("a.csv", "a.fits", *config_of([frame], sky.ephemeris)["files"]):
         curve = read_light_curve(path)
         assert curve.dropped == pytest.approx(sky.time[[5]])
         assert curve.time[curve.flagged] == pytest.approx(sky.time[[6]])

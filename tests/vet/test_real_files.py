@@ -63,6 +63,7 @@ def test_kepler_1625_alone_with_hubble_and_with_the_wrong_star(database, real_da
 
 def test_the_files_without_a_transit(real_data):
     export = read_light_curve(real_data / "formats" / "kepler-22.csv")
-    assert (export.time.size, export.flagged.sum(), export.mission) == (469, 51, "Kepler")
+    assert (export.time.size, export.flagged.sum(), export.instrument) == (469, 51, "Kepler")
     ipac = read_light_curve(real_data / "formats" / "plot.tbl")
-    assert (ipac.time.size, ipac.time_zero, ipac.error) == (3159, 0, None)
+    assert (ipac.time.size, ipac.time_zero) == (3159, 0)
+    assert np.isnan(ipac.error).all()

@@ -9,7 +9,7 @@ from serving import archive_server
 
 import exolab
 from exolab_vet import vet
-from exolab_vet.target_table import read_targets
+from exolab_vet.survey.targets import read_targets
 
 SYSTEM = """\
 pl_name,hostname,tran_flag,pl_orbper,pl_tranmid,pl_trandur,st_rad

@@ -9,7 +9,8 @@ from driving import cli
 import exolab
 from exolab_transit import EARTH_RADIUS, light_curve
 from exolab_vet import vet
-from exolab_vet.controls import Controls, Recovery
+from exolab_vet.significance.controls import Controls
+from exolab_vet.significance.radius_limit import Recovery
 
 ENOUGH = {"controls": 99, "injections": 0}
 
@@ -36,6 +37,7 @@ def test_a_moon_is_a_candidate_and_its_report_stands_alone(database, sky, browse
     assert result["earth_radii"]["moon"] == pytest.approx(earths, rel=0.1)
     assert sum(transit["share"] for transit in result["transits"]) == pytest.approx(1)
     assert not result["controls"]["simulated"]
+    assert result["settings"]["candidate_probability"] == 0.01
     assert Path("r.html").read_bytes() == exolab.get_run(run["id"]).artifact("report.html")
 
     page, requests = browser.new_page(), []
@@ -143,15 +145,15 @@ def test_a_short_chain_is_stored_and_says_that_it_has_not_converged(database, sk
     assert np.median(radii) == pytest.approx(sky.moon.radius, rel=0.15)
 
 
-def test_the_bar_leaves_one_control_in_a_hundred_and_counts_the_target():
-    controls = Controls(np.arange(200.0))
+def test_the_threshold_leaves_one_control_in_a_hundred_and_counts_the_target():
+    controls = Controls(list(range(200)))
     assert controls.threshold == 198
     assert controls.false_alarm_probability(198.5) == 2 / 201
-    assert Controls(np.zeros(200)).threshold == 3
-    assert Controls(np.zeros(98)).threshold == np.inf
+    assert Controls([0.0] * 200).threshold == 3
+    assert Controls([0.0] * 98).threshold == np.inf
 
 
 def test_the_limit_lies_where_nine_in_ten_are_recovered():
     radii = np.array([0.01, 0.02, 0.08])
-    assert Recovery(radii, np.array([0.1, 0.8, 1.0]), 10).limit == pytest.approx(0.04)
-    assert Recovery(radii, np.array([0.1, 0.9, 0.7]), 10).limit is None
+    assert Recovery(radii, np.array([0.1, 0.8, 1.0])).limit == pytest.approx(0.04)
+    assert Recovery(radii, np.array([0.1, 0.9, 0.7])).limit is None

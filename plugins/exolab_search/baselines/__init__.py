@@ -1,0 +1,1 @@
+"""Detectors that need no training, as components that `classify` can score."""

@@ -1,0 +1,1 @@
+"""The posterior of a planet and its moon, sampled with emcee."""

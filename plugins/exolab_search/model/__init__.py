@@ -1,0 +1,1 @@
+"""What is fitted to what: photometry and its noise, the prior, and the likelihood."""

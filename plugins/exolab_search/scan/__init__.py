@@ -1,0 +1,1 @@
+"""The global search of the moon's prior around one planet."""

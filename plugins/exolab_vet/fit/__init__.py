@@ -1,0 +1,1 @@
+"""The star's noise, the transits' own times, and the planet alone."""

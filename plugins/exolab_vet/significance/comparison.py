@@ -1,0 +1,42 @@
+"""The target under a lone planet with free times, and under both models with a strict period."""
+
+from functools import cached_property
+
+import numpy as np
+
+from exolab import FloatArray
+from exolab_search import DeltaBic, JointSearch
+from exolab_vet.fit.target import Target
+
+
+class Comparison:
+    """All that is fitted to the target itself. The costly fits are made when first needed."""
+
+    def __init__(self, target: Target, seed: int) -> None:
+        self.target, self.seed = target.with_noise_beside_a_moon(), seed
+        self.free_times = free = self.target.free_times
+        self.statistic = free.search.scan_evidence(seed)
+        """About ln B for a moon's dips, with every transit's time free."""
+        self.strict = JointSearch(free.visits, free.ephemeris, free.prior, seed)
+
+    @cached_property
+    def best(self) -> DeltaBic:
+        """The best fits with a strict period, in which a moon's pull counts too."""
+        return self.strict.delta_bic(sum(one.sample_count for one in self.target.instruments))
+
+    @cached_property
+    def chi2_moon(self) -> FloatArray:
+        """Of each window."""
+        planet, moon = self.best.planet, self.best.moon
+        return np.array([one.chi2(one.model(planet, moon)) for one in self.free_times.visits])
+
+    @cached_property
+    def gains(self) -> FloatArray:
+        """By how much the moon lowers each window's χ², with a strict period."""
+        alone = [one.chi2(one.model(self.best.planet_alone)) for one in self.free_times.visits]
+        return alone - self.chi2_moon
+
+    @property
+    def delta_chi2(self) -> float:
+        """By how much the best moon beats the lone planet with free times."""
+        return float(self.free_times.chi2.sum() - self.chi2_moon.sum())

@@ -1,6 +1,8 @@
 """What a release stored must open in every later one. The archives here are never written again."""
 
+from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -50,6 +52,14 @@ def test_classifiers_give_the_same_scores(format_1):
     for run_id, scores in expected.items():
         found = exolab.load(run_id).predict(curves.time, curves.flux)
         assert found.tolist() == pytest.approx(scores, abs=2e-5)
+
+
+def test_a_model_reads_off_the_times_only_what_its_simulator_put_there(format_1):
+    model = exolab.load(3)
+    curves, _ = exolab.Dataset(ToySimulator(), 5, "test", 3, windowed=False).take(range(3))
+    reader = SimpleNamespace(score=lambda seen: seen.duration + seen.epoch + 1 / seen.period)
+    found = replace(model, classifier=reader).predict(curves.time, curves.flux)
+    assert found.tolist() == pytest.approx([0.31] * 3)
 
 
 def test_esi_models_give_the_same_predictions(format_1):

@@ -98,7 +98,8 @@ def main() -> None:
     """Run the command line. An expected error becomes one message without secrets, and a status."""
     # A framework's import makes many lasting objects, which the collector would keep visiting.
     gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
+    # triton, which torch imports, prints a report of leaks unless its objects are collected.
+    atexit.register(lambda: "triton" in sys.modules or gc.freeze())
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -44,6 +44,8 @@ def load_model(run: Run) -> Any:
             _unpack(packed, folder, subject)
             manifest = json.loads((folder / _MANIFEST).read_text())
             manifest = up_to_date("model", manifest, subject, folder)
+            # For a model that was stored without all that its task needs to know of its training.
+            (folder / "exolab-config.json").write_text(json.dumps(run.config))
             return registry().load("task", manifest["task"]).load_model(folder)
         except ExolabError:
             raise

@@ -35,9 +35,7 @@ from .interfaces import Judgement as Judgement
 from .interfaces import Logger as Logger
 from .interfaces import Loss as Loss
 from .interfaces import Model as Model
-from .interfaces import Preprocessor as Preprocessor
 from .interfaces import Regressor as Regressor
-from .interfaces import Simulator as Simulator
 from .interfaces import Task as Task
 from .locations import cache_folder as cache_folder
 from .locations import home_folder as home_folder
@@ -50,3 +48,5 @@ from .running import resume as resume
 from .running import run as run
 from .running import sweep as sweep
 from .running import work as work
+from .sources import Preprocessor as Preprocessor
+from .sources import Simulator as Simulator

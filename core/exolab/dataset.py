@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 
 from exolab.curves import Curves, IntArray, Truth, Window
-
-if TYPE_CHECKING:
-    from exolab.interfaces import Preprocessor, Simulator
+from exolab.sources import Preprocessor, Simulator
 
 Split = Literal["test", "validation", "training"]
 SPLITS: tuple[Split, ...] = ("test", "validation", "training")

@@ -53,9 +53,11 @@ class JointSearch:
     ) -> None:
         if not isinstance(seed, int | np.integer) or seed < 0:
             raise InputError(f"The seed must be 0 or more, not {seed}.")
+        _check_visits(visits, ephemeris)
         self.likelihood = self._binned = Likelihood(visits, ephemeris, prior)
         self.ephemeris, self.prior, self.seed = ephemeris, prior, seed
-        binned = [visit.binned(ephemeris.duration) for visit in visits]
+        cadence = self.likelihood.samples.cadence
+        binned = [visit.binned(ephemeris.duration, cadence) for visit in visits]
         if sum(len(visit.samples) for visit in binned) < len(self.likelihood.samples):
             self._binned = Likelihood(binned, ephemeris, prior)
 
@@ -130,3 +132,11 @@ class JointSearch:
         other = Likelihood(visits, self.ephemeris, self.prior)
         alone, both = (least_squares(other, one.points[:1], steps=20) for one in self._best_fits)
         return DeltaBic.of(other, alone, both, len(other.samples))
+
+
+def _check_visits(visits: Sequence[Visit], ephemeris: Ephemeris) -> None:
+    numbers = [ephemeris.number(time) for visit in visits for time in visit.samples.time[[0, -1]]]
+    if not visits or numbers != sorted(numbers) or numbers[::2] != numbers[1::2]:
+        raise InputError("Give one or more visits in order of time, each around a single transit.")
+    if (exposure := max(visit.samples.exposure for visit in visits)) > ephemeris.duration:
+        raise InputError(f"An exposure of {exposure:g} days outlasts the transit. Give it in days.")

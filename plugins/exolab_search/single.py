@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from exolab import InputError, scatter
-from exolab.units import in_days
 from exolab_search.evidence.bayes import BayesFactor
 from exolab_search.evidence.bic import DeltaBic
 from exolab_search.joint import PRECISION, JointSearch
@@ -19,8 +18,6 @@ from exolab_search.model.photometry import Photometry
 from exolab_search.model.prior import Prior
 
 FEWEST_IN_TRANSIT = 3
-LONG_EXPOSURE = 0.03
-"""In days. An exposure up to this is believed whatever the sampling, for Kepler's is 0.02."""
 WIDE = {"timing": 5.0, "duration_factor": 10.0, "planet_radius": (0.001, 1.0)}
 BETTER = 25.0
 """The gain in χ² for which the planet gets the wide prior."""
@@ -67,7 +64,7 @@ def delta_bic(
         noise: Trends and correlated noise. Without it, flux that plainly has some is refused.
         sample_count: N, if the curve was longer before a cut to windows.
     """
-    photometry = Photometry.checked(time, flux, error)
+    photometry = Photometry.checked(time, flux, error, 0)
     if (count := len(photometry) if sample_count is None else sample_count) < len(photometry):
         raise InputError(f"sample_count is {count}, but there are {len(photometry)} samples.")
     search = _search(photometry, **arguments)
@@ -95,7 +92,7 @@ def bayes_factor(
     The (n,) arrays, `period`, `epoch` and `duration` in days, and `seed`, `exposure`, `prior` and
     `noise` are as for `delta_bic`.
     """
-    search = _search(Photometry.checked(time, flux, error), **arguments)
+    search = _search(Photometry.checked(time, flux, error, 0), **arguments)
     return search.bayes_factor(precision, quick=True)
 
 
@@ -117,19 +114,22 @@ def posterior(
     The (n,) arrays, `period`, `epoch` and `duration` in days, and `seed`, `exposure`, `prior` and
     `noise` are as for `delta_bic`.
     """
-    search = _search(Photometry.checked(time, flux, error), **arguments)
+    search = _search(Photometry.checked(time, flux, error, 0), **arguments)
     return search.posterior(max_steps, progress)
 
 
 def _search(
     photometry: Photometry,
+    *,
+    period: float,
+    epoch: float,
+    duration: float,
     seed: int = 0,
     exposure: float | None = None,
     prior: Prior | None = None,
     noise: Noise | None = None,
-    **catalogue: float,
 ) -> JointSearch:
-    ephemeris, prior = Ephemeris(**catalogue), prior or Prior()
+    ephemeris, prior = Ephemeris(period=period, epoch=epoch, duration=duration), prior or Prior()
     for name, value, kind in (("prior", prior, Prior), ("noise", noise or Noise(), Noise)):
         if not isinstance(value, kind):
             raise InputError(f"The {name} must be an exolab_search.{kind.__name__}: {value!r:.80}")
@@ -146,7 +146,7 @@ def _search(
         parts = [photometry[run] for run in runs]
         usual, visits = Photometry.joined(parts).cadence, []
         for part in parts:
-            part = replace(part, exposure=_exposure(exposure, part.cadence_or(usual), ephemeris))
+            part = part.exposed(exposure, part.cadence_or(usual))
             visits.append(Visit(part, (noise or Noise()).whitening(part.time, part.error)))
         return JointSearch(visits, ephemeris, prior, seed)
 
@@ -156,18 +156,6 @@ def _search(
     if noise is None:
         _require_white_noise(search)
     return search
-
-
-def _exposure(given: float | None, cadence: float, ephemeris: Ephemeris) -> float:
-    exposure = cadence if given is None else in_days(given, "The exposure")
-    if not (isinstance(exposure, int | float | np.number) and exposure >= 0):
-        raise InputError(f"The exposure must be zero or more days, not {exposure}.")
-    if exposure > max(min(ephemeris.duration, 2 * cadence), LONG_EXPOSURE):
-        raise InputError(
-            f"An exposure of {exposure:g} days outlasts the transit or the step between samples. "
-            "Give `exposure` in days."
-        )
-    return float(exposure)
 
 
 def _needed_prior(search: JointSearch) -> Prior | None:

@@ -31,6 +31,8 @@ class Settings:
     """In durations: the scale of a heavy-tailed prior that keeps faint transits off the noise."""
     delay_scatter: float = 0.05
     """In durations: how far a transit may move, to first order, from where it was fitted."""
+    worst_timing_error: float = 0.25
+    """Of the duration for a mid-time, and of a depth for itself. A worse one is no measurement."""
     transit_delta_chi2: float = 50.0
     """The gain in χ² that makes a transiting planet, besides 2 for each free time."""
     fewest_baseline_windows: int = 8
@@ -42,11 +44,13 @@ class Settings:
     """The highest false-alarm probability of a candidate."""
     noise_probability: float = 0.05
     """A target whose false-alarm probability is above this looks like its controls."""
+    moon_delta_chi2: int = 14
+    """By which a moon must beat free times, less 1 for each beyond two: 2 for each parameter."""
     free_depth_scatter: float = 0.05
     """Much more would let the free depths stand for the planet, and the planet for the moon."""
     least_remaining_statistic: float = 1.0
     """Without the strongest transit."""
-    kept_delta_chi2: float = 1 / 3
+    kept_share: float = 1 / 3
     """The share of its gain in χ² that a moon must keep under other trends."""
     least_delta_chi2: float = 16.0
     """The gain that it must keep, less 1 for each free time beyond two."""

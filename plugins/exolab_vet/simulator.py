@@ -35,11 +35,16 @@ class Injected:
         """`siblings` names every planet that transits the star."""
 
         systems: PhysicalPrior = PhysicalPrior()
-        """The planets, moons and transits. The files replace its cadence, noise and gaps."""
+        """The planets, moons and transits. The files decide the cadence, noise and gaps."""
         knot_days: pydantic.PositiveFloat | None = 2.0
         """The spacing of a spline that is fitted beside each transit and divided out."""
 
     def __init__(self, options: Options) -> None:
+        usual, replaced = PhysicalPrior(), ("cadence", "noise", "red_noise", "gaps")
+        if given := [
+            key for key in replaced if getattr(options.systems, key) != getattr(usual, key)
+        ]:
+            raise InputError(f"The files decide systems.{given[0]}. Leave it out.")
         instruments = read_instruments(options, None)
         if len(instruments) > 1:
             names = ", ".join(one.instrument for one in instruments)

@@ -14,7 +14,7 @@ def spoiled(values, value):
 MISTAKES = {
     "no samples with a finite": lambda seen: {"flux": np.nan * seen.flux},
     "period is in m": lambda seen: {"period": 3 * units.m},
-    "must hold numbers": lambda seen: {"error": "small"},
+    "array of numbers": lambda seen: {"error": "small"},
     "must be positive": lambda seen: {"error": spoiled(np.ones(seen.time.size), 0)},
     "of one length": lambda seen: {"flux": seen.flux[1:]},
     "one-dimensional": lambda seen: {"time": seen.time[None], "flux": seen.flux[None]},
@@ -25,7 +25,7 @@ MISTAKES = {
     "period must be a positive": lambda seen: {"period": -3},
     "epoch must be a finite": lambda seen: {"epoch": np.nan},
     "exposure must be zero or more": lambda seen: {"exposure": -1},
-    "outlasts the transit": lambda seen: {"exposure": 29.4},
+    "outlasts the step": lambda seen: {"exposure": 29.4},
     "cannot hold a moon": lambda seen: {"prior": Prior(shortest_period=100)},
     "exolab_search.Prior": lambda seen: {"prior": {"timing": 2}},
     "in the flux's unit": lambda seen: {"error": 200},

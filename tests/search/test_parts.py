@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import logsumexp
 
+from exolab import InputError
 from exolab_search import (
     Ephemeris,
     JointSearch,
@@ -23,7 +24,7 @@ def red(lag):
 
 
 def search_of(seen, noise):
-    whole = Photometry.checked(seen.time, seen.flux, seen.error)
+    whole = Photometry.checked(seen.time, seen.flux, seen.error, seen.exposure)
     catalogue = Ephemeris(period=seen.planet.period, epoch=seen.planet.t0, duration=0.42)
     parts = [whole[run] for run in catalogue.windows(whole.time, 5)]
     visits = [Visit(part, noise.whitening(part.time, part.error)) for part in parts]
@@ -84,8 +85,8 @@ def test_binning_a_visit_keeps_the_chi_squared_of_a_smooth_signal(observe):
         observe(transits=[0], cadence=0.002), Noise(trend=1, covariance=red)
     ).likelihood.visits
     dip = visit.with_flux(visit.model(observe().planet))
-    assert len(dip.binned(0.42).samples) == len(dip.samples) / 4
-    assert dip.binned(0.42).chi2(1) == pytest.approx(dip.chi2(1), rel=0.15)
+    assert len(dip.binned(0.42, 0.002).samples) == len(dip.samples) / 4
+    assert dip.binned(0.42, 0.002).chi2(1) == pytest.approx(dip.chi2(1), rel=0.15)
 
 
 def test_the_finder_gives_each_transits_delay_and_the_depth(observe):
@@ -96,3 +97,14 @@ def test_the_finder_gives_each_transits_delay_and_the_depth(observe):
     found, depth = finder.each_transit(np.linspace(0.1, 2, 20), 0 * delays)
     assert found == pytest.approx({0: 0.1, 2: 0.3})
     assert depth == pytest.approx(0.8, abs=0.11)
+
+
+def test_visits_have_the_exposure_of_their_sampling_and_come_in_order(observe):
+    seen = observe(transits=[0, 1])
+    whole = Photometry.checked(seen.time, seen.flux, seen.error)
+    assert whole.exposure == pytest.approx(0.02)
+    search = search_of(seen, Noise())
+    both = Visit(whole, Noise().whitening(whole.time, whole.error))
+    for visits in ([], search.likelihood.visits[::-1], [both]):
+        with pytest.raises(InputError, match="in order of time, each around a single transit"):
+            JointSearch(visits, search.ephemeris, Prior())

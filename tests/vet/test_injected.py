@@ -49,3 +49,8 @@ def test_the_result_counts_the_independent_noise(sky, database):
     assert result["independent_curves"] == TIME.size // 4 // window.sample_count == 2
     low, high = result["accuracy_interval"]
     assert high - low > 0.5
+
+
+def test_options_that_the_files_decide_are_refused(sky):
+    with pytest.raises(exolab.InputError, match=r"files decide systems\.noise"):
+        simulator(sky, 1.0, systems={"noise": 50})

@@ -218,6 +218,8 @@ def in_memory(time, flux):
         "series": (pd.Series(flux, time), 0),
         "frame with dates": (pd.DataFrame({"Flux": flux}, dates.tz_localize("UTC")), BKJD),
         "frame in hours": (pd.DataFrame({"PDCSAP_FLUX": flux}, hours), 0),
+        "hours twice": (Table({"time (h)": 24 * time * units.h, "flux": flux}), 0),
+        "masked": (Table({"time": time, "flux": np.ma.array(flux, mask=False)}), 0),
         "table in seconds": (Table({"time": 86400 * time * units.s, "flux": flux}), 0),
         "quantities": (SimpleNamespace(time=24 * time * units.h, flux=flux * units.one), 0),
     }
@@ -273,3 +275,20 @@ def test_a_compressed_fits_file_counts_at_its_expanded_size(sky):
     Path("c.fits.gz").write_bytes(gzip.compress(whole)[:-5000])
     with pytest.raises(exolab.InputError, match="cut off"):
         read_light_curve("c.fits.gz")
+
+
+@pytest.mark.parametrize("unit", ["ks", "ms", "yr"])
+def test_a_fits_files_times_in_any_unit(sky, unit):
+    Table({"time": (sky.time * units.day).to(unit), "flux": sky.flux()}).write("a.fits")
+    curve = read_light_curve("a.fits")
+    assert (curve.time, curve.time_zero) == (pytest.approx(sky.time), None)
+
+
+def test_a_time_column_named_with_its_offset(sky):
+    path = sky.write(sky.time, sky.flux(), header="time-2457000 flux")
+    assert read_light_curve(path).time_zero == 2457000
+
+
+def test_text_in_a_frames_flux_is_named(sky):
+    with pytest.raises(exolab.InputError, match="flux should be an array of numbers"):
+        vet(pd.DataFrame({"time": [1, 2], "flux": ["low", "high"]}), **sky.ephemeris)

@@ -17,8 +17,9 @@ from exolab.config.options import Choice
 from exolab.curves import Curves, FloatArray
 from exolab.dataset import SAMPLES_PER_BATCH
 from exolab.errors import ExolabError, InputError
-from exolab.interfaces import Classifier, Preprocessor
+from exolab.interfaces import Classifier
 from exolab.redaction import holds_secrets, redact_config
+from exolab.sources import Preprocessor
 from exolab.unknown import Unknown
 
 _DESCRIPTION = "classify.json"

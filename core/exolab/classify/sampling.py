@@ -10,7 +10,7 @@ from exolab.curves import Curves, FloatArray, Window
 from exolab.dataset import Dataset
 from exolab.errors import InputError
 from exolab.folding import fold
-from exolab.interfaces import Simulator
+from exolab.sources import Simulator
 from exolab.unknown import Unknown
 
 EPHEMERIS = ("period", "epoch", "duration")

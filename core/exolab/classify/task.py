@@ -17,8 +17,9 @@ from exolab.config import options as base
 from exolab.config.options import Choice
 from exolab.dataset import Dataset, Split
 from exolab.errors import ExolabError, suggestion
-from exolab.interfaces import Baseline, Classifier, Context, Logger, Preprocessor, Simulator
+from exolab.interfaces import Baseline, Classifier, Context, Logger
 from exolab.registry import registry
+from exolab.sources import Preprocessor, Simulator
 
 Count = Annotated[int, pydantic.Field(ge=2, le=100_000_000)]
 

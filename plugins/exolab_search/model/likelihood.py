@@ -30,7 +30,8 @@ class Likelihood:
         parts = [visit.samples for visit in visits]
         numbers = [ephemeris.number(part.time[len(part) // 2]) for part in parts]
         middle, span = (numbers[0] + numbers[-1]) // 2, numbers[-1] - numbers[0]
-        self.visits, self.numbers = visits, np.subtract(numbers, middle)
+        self.visits = visits
+        self.numbers = np.subtract(numbers, middle)
         """The number of each visit's transit, from the middle one."""
         self.space = ParameterSpace(prior, ephemeris, middle, span, highest_impact)
         self.samples = Photometry.joined(parts).shifted(-self.space.origin)

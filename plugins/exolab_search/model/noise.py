@@ -108,9 +108,9 @@ class Visit:
         design = np.hstack([self.whitening.design, shapes])
         return replace(self, whitening=Whitening.of(self.samples.error, design))
 
-    def binned(self, duration: float) -> Visit:
+    def binned(self, duration: float, usual: float) -> Visit:
         """As `Photometry.binned`, with the noise averaged over the same bins."""
-        samples, starts = self.samples.binned(duration)
+        samples, starts = self.samples.binned(duration, usual)
         if starts is None:
             return self
         sums = np.add.reduceat(self.whitening.design / self.samples.error[:, None] ** 2, starts)

@@ -8,11 +8,13 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from exolab import FloatArray, InputError
+from exolab import FloatArray, InputError, arrays
 from exolab.units import in_days, in_unit
 
 BINS_PER_DURATION = 48
 """Bins this fine still resolve the ingress of a moon."""
+LONG_EXPOSURE = 0.03
+"""In days. An exposure up to this is believed whatever the sampling, for Kepler's is 0.02."""
 FEWEST_FOR_A_CADENCE = 10
 OTHER_CADENCE = 2.5
 """Steps that differ by this factor come from another observing mode, not from lost samples."""
@@ -40,19 +42,20 @@ class Photometry:
 
     @classmethod
     def checked(
-        cls, time: ArrayLike, flux: ArrayLike, error: ArrayLike, exposure: float = 0.0
+        cls, time: ArrayLike, flux: ArrayLike, error: ArrayLike, exposure: float | None = None
     ) -> Self:
         """The finite samples, sorted, with astropy's units converted. One error may stand for all.
 
+        Unless given in days, the exposure is the step between samples.
         Raises `InputError` for arrays of unlike shapes, an error of 0 or less, and flux that does
         not lie around 1.
         """
-        times = _numbers("time", in_days(time, "time"))
+        times = arrays.days(time, "time")
         # Flux that was divided by its level as a plain number still has the unit of its counts.
         unit = getattr(flux, "unit", None)
         unit = "" if unit is None or unit.is_equivalent("") else unit
-        fluxes = _numbers("flux", in_unit(flux, unit, "flux"))
-        errors = _numbers("error", in_unit(error, unit, "error"))
+        fluxes = arrays.fractions(in_unit(flux, unit, "flux"), "flux")
+        errors = arrays.fractions(in_unit(error, unit, "error"), "error")
         if times.ndim != 1 or fluxes.shape != times.shape or errors.shape not in (times.shape, ()):
             raise InputError(
                 "time, flux and error must be one-dimensional and of one length, but their shapes "
@@ -69,7 +72,8 @@ class Photometry:
             raise InputError(f"The errors must be in the flux's unit, but are about {typical:g}.")
         if not 0.5 < (level := np.median(fluxes)) < 1.5:
             raise InputError(f"The flux must be 1 out of transit, but its median is {level:g}.")
-        return cls(time=times, flux=fluxes, error=errors, exposure=exposure)
+        samples = cls(time=times, flux=fluxes, error=errors)
+        return samples.exposed(exposure, samples.cadence)
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
@@ -82,6 +86,16 @@ class Photometry:
 
     def __getitem__(self, chosen: slice | np.ndarray) -> Self:
         return replace(self, **{name: getattr(self, name)[chosen] for name in self.COLUMNS})
+
+    def exposed(self, exposure: float | None, cadence: float) -> Self:
+        """With an exposure as a user gives it, for samples `cadence` days apart."""
+        days = in_days(exposure, "The exposure")
+        days = np.nan_to_num(cadence, posinf=0) if days is None else days
+        if not (isinstance(days, int | float | np.number) and days >= 0):
+            raise InputError(f"The exposure must be zero or more days, not {days}.")
+        if days > max(2 * cadence, LONG_EXPOSURE):
+            raise InputError(f"An exposure of {days:g} days outlasts the step between samples.")
+        return replace(self, exposure=float(days))
 
     def shifted(self, days: float) -> Self:
         """With every time this much later."""
@@ -99,25 +113,19 @@ class Photometry:
         is_alike = usual / OTHER_CADENCE < self.cadence < usual * OTHER_CADENCE
         return usual if is_alike or len(self) <= FEWEST_FOR_A_CADENCE else self.cadence
 
-    def binned(self, duration: float) -> tuple[Self, Any]:
+    def binned(self, duration: float, usual: float = 0.0) -> tuple[Self, Any]:
         """Inverse-variance means in bins of whole cadences, for a transit of this many days.
 
         Also gives the first row of each bin, or None if a bin would hold under two cadences and
         the samples stay as they are. The new exposure has the variance in time of a bin's samples.
         """
-        if (count := int(duration / BINS_PER_DURATION / self.cadence)) < 2:
+        cadence = self.cadence_or(usual) if usual else self.cadence
+        if (count := int(duration / BINS_PER_DURATION / cadence)) < 2:
             return self, None
-        bins = np.floor(((self.time - self.time[0]) / self.cadence + 0.5) / count)
+        bins = np.floor(((self.time - self.time[0]) / cadence + 0.5) / count)
         starts, weight = np.flatnonzero(np.diff(bins, prepend=-1)), self.error**-2
         total, time, flux = (np.add.reduceat(weight * x, starts) for x in (1, self.time, self.flux))
-        exposure = float(np.sqrt((count**2 - 1) * self.cadence**2 + self.exposure**2))
+        exposure = float(np.sqrt((count**2 - 1) * cadence**2 + self.exposure**2))
         means = {"time": time / total, "flux": flux / total, "error": total**-0.5}
         flags = {key: np.maximum.reduceat(getattr(self, key), starts) for key in self.COLUMNS[3:]}
         return replace(self, **means, **flags, exposure=exposure), starts
-
-
-def _numbers(name: str, values: ArrayLike) -> FloatArray:
-    try:
-        return np.asarray(np.ma.filled(np.ma.asarray(values, dtype=np.float64), np.nan))
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{name} must hold numbers: {error}") from None

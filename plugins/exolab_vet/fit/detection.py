@@ -62,8 +62,8 @@ def _detected(
         raise NoTransitError(message) from None
     target = Target.prepare(instruments, ephemeris, prior)
     fit, least = target.free_times, SETTINGS.transit_delta_chi2
-    punctual = TransitFinder(fit.windows, ephemeris.trial_planet(), np.zeros(1))
-    rise = -punctual.matches.sum() / max(np.sqrt(punctual.norms.sum()), 1)
+    on_time = TransitFinder(fit.windows, ephemeris.trial_planet(), np.zeros(1))
+    rise = -on_time.matches.sum() / max(np.sqrt(on_time.norms.sum()), 1)
     if rise > max(fit.transit_delta_chi2, least) ** 0.5:
         raise InputError("The flux rises at this ephemeris. If it is in magnitudes, give flux.")
     if fit.transit_delta_chi2 < least + 2 * len(fit.windows) or not fit.timings:
@@ -76,12 +76,12 @@ def _detected(
 
 def _require_transits_in_every_file(target: Target) -> None:
     fit, ephemeris, by_file = target.free_times, target.ephemeris, defaultdict(list)
-    punctual = replace(fit.planet, t0=ephemeris.epoch, period=ephemeris.period)
+    on_time = replace(fit.planet, t0=ephemeris.epoch, period=ephemeris.period)
     for window in fit.windows:
         middle = ephemeris.midtime(window.number)
         phases = (window.samples.time - middle) / ephemeris.duration
         halves, _ = np.histogram(phases, [-0.4, 0, 0.4])
-        expected = np.linalg.norm(window.whitening(window.model(punctual) - 1))
+        expected = np.linalg.norm(window.whitening(window.model(on_time) - 1))
         if expected > PLAIN and halves.all():
             dip = window.whitening(window.delayed(fit.planet) - 1)
             found = dip @ window.residuals(1) / max(np.linalg.norm(dip), 1)

@@ -17,8 +17,6 @@ DELAY_STEP = 1 / 16
 """In durations, of the grid on which transits are looked for: about one ingress."""
 TRIAL_DEPTHS = np.geomspace(1e-3, 30, 60)
 """Multiples of the trial planet's depth, from 10 ppm to 30%."""
-WORST_ERROR = 0.25
-"""Of the duration for a mid-time, and of a depth for itself. A worse one is no measurement."""
 
 
 @dataclass(frozen=True)
@@ -94,15 +92,15 @@ class FreeTimes:
 
     def timings_of(self, planet: Planet, moon: Moon | None) -> dict[int, Timing]:
         """The same for any system that was fitted to the aligned visits."""
-        found, duration = {}, self.ephemeris.duration
+        found, duration, worst = {}, self.ephemeris.duration, SETTINGS.worst_timing_error
         for index, window in enumerate(self.windows):
             if window.has_own_darkening:
                 window = window.marginalising(window.darkening_changes(self.rough_planet))
             timing = window.time_transit(planet, moon, duration)
             # A transit that is missing slides to the edge of the samples, where nothing shows it.
             is_near = abs(window.delay) < duration / 2
-            is_seen = timing.depth_error < WORST_ERROR * timing.depth
-            if timing.time_error < WORST_ERROR * duration and (is_near or is_seen):
+            is_seen = timing.depth_error < worst * timing.depth
+            if timing.time_error < worst * duration and (is_near or is_seen):
                 found[index] = timing
         return found
 

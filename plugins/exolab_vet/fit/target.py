@@ -92,8 +92,11 @@ class Target:
 
     def _cleaned(self, fit: FreeTimes | None) -> Self:
         models = self._models(fit, fit.planet) if fit else [np.ones(1)] * len(self.instruments)
-        pairs, days = zip(self.instruments, models, strict=True), self.ephemeris.duration / 4
-        return replace(self, instruments=[without_outliers(*pair, days) for pair in pairs])
+        instruments = [
+            without_outliers(curve, model, self.ephemeris.duration / 4)
+            for curve, model in zip(self.instruments, models, strict=True)
+        ]
+        return replace(self, instruments=instruments)
 
     def _with_noise(
         self, fit: FreeTimes, planet: Planet, moon: Moon | None = None

@@ -23,7 +23,7 @@ FLUX_NAMES = (
 )  # fmt: skip
 _ERROR_WORDS = ("err", "error", "uncertainty", "unc", "sigma")
 ERROR_NAMES = (*(f"flux_{word}" for word in _ERROR_WORDS), "fluxerr", "ferr", *_ERROR_WORDS)
-_TIME_LESS_OFFSET = re.compile(r"(time_)?[bh]?jd(_tdb)?_2_?4\d\d_?\d{3}")
+_TIME_LESS_OFFSET = re.compile(r"(time|(time_)?[bh]?jd(_tdb)?)_2_?4\d\d_?\d{3}")
 _MISSIONS = {"kepler": "Kepler", "k2": "K2", "tess": "TESS"}
 _BAD_QUALITY = {"Kepler": 1130799, "K2": 1130799, "TESS": 17087}
 """The quality bits that lightkurve drops by default. An unknown mission drops those of all."""
@@ -68,7 +68,7 @@ def light_curve_of(
     time /= units_per_day(time_unit) or 1
     mission = str(header.get("MISSION") or header.get("TELESCOP") or "").strip()
     mission = _MISSIONS.get(mission.lower(), mission)
-    quality = quality_bits(columns[names["quality"]] if "quality" in names else 0 * time)
+    quality = quality_bits(columns[names["quality"]] if "quality" in names else np.zeros(len(time)))
     is_bad = quality & _BAD_QUALITY.get(mission, _BAD_QUALITY["K2"] & _BAD_QUALITY["TESS"]) != 0
     jumps = np.sort(time[quality & _SENSITIVITY_DROPOUT.get(mission, 0) != 0])
     # Some programs fill lost cadences with zeros.

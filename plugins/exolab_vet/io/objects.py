@@ -5,13 +5,12 @@ import io
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from astropy.io import fits
 from astropy.table import Table
 
 import exolab
-from exolab import FloatArray, InputError
+from exolab import InputError, arrays
 from exolab.tables import column_name
 from exolab.units import in_days, in_unit
 from exolab_vet.io.columns import find_columns, quality_bits
@@ -30,15 +29,17 @@ def saved(curve: Any) -> Path:
     titles = {role: by_name[name] for role, name in names.items()}
     columns = {role: given[title] for role, title in titles.items()}
     time, flux = columns["time"], columns["flux"]
-    days = _plain(in_days(time, "time")) / (units_per_day(_unit_in(titles["time"])) or 1)
+    days = arrays.days(time, "time")
+    if in_days(time, "time") is time:
+        days = days / (units_per_day(_unit_in(titles["time"])) or 1)
     label, flux_unit = f"{titles['time']} {getattr(time, 'unit', '')}", getattr(flux, "unit", None)
     # The dates of an astropy Time are Julian whatever its format, and lightkurve's are barycentric.
     if (system := getattr(time, "format", None)) in ("bkjd", "btjd"):
         days, label = days - ZEROS[system], system
-    table = Table({"TIME": days, "FLUX": _plain(flux)})
+    table = Table({"TIME": days, "FLUX": arrays.fractions(getattr(flux, "value", flux), "flux")})
     if (error := columns.get("error")) is not None:
         error = error if flux_unit is None else in_unit(error, flux_unit, "error")
-        table["FLUX_ERR"] = _plain(error)
+        table["FLUX_ERR"] = arrays.fractions(getattr(error, "value", error), "error")
     if "quality" in columns:
         table["QUALITY"] = quality_bits(columns["quality"])
     unit, meta = fits.BinTableHDU(table.as_array()), getattr(curve, "meta", {})
@@ -72,9 +73,3 @@ def _columns(curve: Any) -> dict[Any, Any]:
 
 def _unit_in(title: str) -> str:
     return title.replace("[", "(").partition("(")[2].strip(" )]")
-
-
-def _plain(column: Any) -> FloatArray:
-    values = np.array(getattr(column, "unmasked", column), dtype=np.float64)
-    mask = getattr(column, "mask", None)
-    return np.where(mask, np.nan, values) if isinstance(mask, np.ndarray) else values

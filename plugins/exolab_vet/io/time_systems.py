@@ -17,10 +17,13 @@ FULL_DATE = 2_000_000
 LONGEST_CAMPAIGN = 15_000
 """In days. Files that start further apart than this are in different systems."""
 CHOICES = f"{', '.join(ZEROS)}, or the BJD at which the time is 0"
-_UNITS_PER_DAY = {"d|days?": 1, "h|hrs?|hours?": 24, "min(ute)?s?": 1440, "s|sec(ond)?s?": 86400}
+_UNITS_PER_DAY = {
+    "yrs?|years?": 1 / 365.25, "d|days?": 1, "h|hrs?|hours?": 24, "min(ute)?s?": 1440, "ks": 86.4,
+    "s|sec(ond)?s?": 86400, "ms": 8.64e7, "us": 8.64e10, "ns": 8.64e13,
+}  # fmt: skip
 
 
-def units_per_day(unit: str) -> int | None:
+def units_per_day(unit: str) -> float | None:
     """How many of this unit make a day. None if the text is no unit of time."""
     return next((n for key, n in _UNITS_PER_DAY.items() if re.fullmatch(key, unit.lower())), None)
 

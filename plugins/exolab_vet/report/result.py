@@ -22,9 +22,11 @@ TIMING_GAIN = 20.0
 def result_of(vetting: Vetting) -> dict[str, Any]:
     """Plain values for JSON, as docs/vetting.md lists them. Times are in the epoch's system."""
     fits, controls, recovery = vetting.fits, vetting.controls, vetting.recovery
-    best, evidence, count = fits.best, fits.strict.bayes_factor(PRECISION), len(controls.statistics)
+    best, evidence = fits.best, fits.strict.bayes_factor(PRECISION)
+    count = len(controls.statistics)
     line, covariance = fits.free_times.linear_ephemeris()
-    limit, earths = recovery and recovery.limit, (vetting.star_radius or 0) / EARTH_RADIUS
+    limit = recovery and recovery.limit
+    earths = (vetting.star_radius or 0) / EARTH_RADIUS
     lengths = {
         "planet": best.planet_alone.radius,
         "planet_with_moon": best.planet.radius,

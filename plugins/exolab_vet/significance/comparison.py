@@ -13,7 +13,8 @@ class Comparison:
     """All that is fitted to the target itself. The costly fits are made when first needed."""
 
     def __init__(self, target: Target, seed: int) -> None:
-        self.target, self.seed = target.with_noise_beside_a_moon(), seed
+        self.seed = seed
+        self.target = target.with_noise_beside_a_moon()
         self.free_times = free = self.target.free_times
         self.statistic = free.search.scan_evidence(seed)
         """About ln B for a moon's dips, with every transit's time free."""

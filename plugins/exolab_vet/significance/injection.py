@@ -79,8 +79,8 @@ class Injector:
             return window.with_flux(random.normal(1 + correlated, window.samples.error))
         baseline, places, starts = self._runs[index]
         rows = baseline.rows[random.choice(starts) + places]
-        own, lent = window.samples[rows >= 0], baseline.samples[rows[rows >= 0]]
-        samples = replace(lent, time=own.time, segments=lent.segments + own.segments)
+        own, borrowed = window.samples[rows >= 0], baseline.samples[rows[rows >= 0]]
+        samples = replace(borrowed, time=own.time, segments=borrowed.segments + own.segments)
         correlations = window.correlations[rows >= 0]
         whitening = whitening_of(samples, correlations, self.target.ephemeris.duration)
         return replace(window, samples=samples, whitening=whitening, correlations=correlations)

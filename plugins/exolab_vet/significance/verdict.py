@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exolab_search import MOON_PARAMETERS
 from exolab_vet.fit.trends import spline
 from exolab_vet.settings import SETTINGS
 from exolab_vet.significance.comparison import Comparison
@@ -51,7 +50,7 @@ def against_free_times(fits: Comparison, _: Controls) -> tuple[bool, str]:
     A free parameter gains 1 in χ² from noise, and the moon's, being searched for, gain about 2.
     """
     times = len({fits.free_times.windows[index].number for index in fits.free_times.timings})
-    gain, needed = fits.delta_chi2, 2 * MOON_PARAMETERS - max(times - EPHEMERIS_PARAMETERS, 0)
+    gain, needed = fits.delta_chi2, SETTINGS.moon_delta_chi2 - max(times - EPHEMERIS_PARAMETERS, 0)
     return gain > needed, (
         f"The moon fits {'better' if gain > 0 else 'worse'} than a lone planet whose transits "
         f"come when they like, by {abs(gain):.0f} in χ². It "
@@ -98,7 +97,7 @@ def with_other_trends(fits: Comparison, _: Controls) -> tuple[bool, str]:
     # Timing shifts survive any trend, so only the gain over free times counts.
     gain = float(other.chi2.sum()) - fits.strict.refitted(other.visits).chi2_moon
     least = SETTINGS.least_delta_chi2 - len(other.delays) + EPHEMERIS_PARAMETERS
-    needed = max(SETTINGS.kept_delta_chi2 * fits.delta_chi2, least)
+    needed = max(SETTINGS.kept_share * fits.delta_chi2, least)
     return gain > needed, (
         f"With splines for the trends, the moon's lead in χ² goes from {fits.delta_chi2:.0f} to "
         f"{gain:.0f}. It must stay above {needed:.0f}."

@@ -26,13 +26,15 @@ class Vetting:
         seed: int,
         progress: Progress,
     ) -> None:
-        self.fits, self.star_radius = Comparison(target, seed), star_radius
+        self.star_radius = star_radius
+        self.fits = Comparison(target, seed)
         self.injector = Injector(self.fits.target, seed, star_radius)
         # A radius limit needs the tail of the controls, and so all of them.
         stop_at = math.inf if injections else self.fits.statistic
         self.controls = Controls.run(self.injector, controls, progress, stop_at)
         self.verdict, self.outcomes = judge(self.fits, self.controls)
-        self.recovery, threshold = None, self.controls.threshold
+        self.recovery = None
+        threshold = self.controls.threshold
         if self.verdict == NO_MOON and injections and math.isfinite(threshold):
             self.recovery = Recovery.run(self.injector, injections, progress, threshold)
             self.verdict = NO_MOON if self.recovery.limit else INCONCLUSIVE

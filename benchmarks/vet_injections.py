@@ -90,11 +90,11 @@ def controls_for(star, half, count):
     distances = fold(other.time, period, offsets[:, None])
     fullest = offsets[np.argmax(np.sum(np.abs(distances) < star.reach, axis=1))]
     own = examined(star, other, replace(star.planet, t0=float(fullest)))
-    injector = Injector(own.target, 0)
+    injector = Injector(own)
     found = Controls.run(injector, count, lambda *_: None, np.inf)
     print(
-        f"{star.name}, half {half}: {count} controls, {injector.independent} independent, "
-        f"simulated: {bool(injector.simulated)}, threshold {found.threshold:.1f}",
+        f"{star.name}, half {half}: {count} controls, {injector.noise.independent} independent, "
+        f"simulated: {bool(injector.noise.simulated)}, threshold {found.threshold:.1f}",
         flush=True,
     )
     return found

@@ -2,7 +2,7 @@
 
 Each folder imports only from those before it:
 
-    model → optimise → scan → mcmc → evidence → joint.py → single.py → baselines
+    model → optimise → scan → mcmc → evidence → joint.py → flaws.py → single.py → baselines
 
 The public names are listed in `__init__.pyi`, and each is imported on first use.
 """

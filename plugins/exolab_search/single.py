@@ -6,27 +6,19 @@ from typing import Required, TypedDict, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from exolab import InputError, scatter
+from exolab import InputError
 from exolab_search.evidence.bayes import BayesFactor
 from exolab_search.evidence.bic import DeltaBic
+from exolab_search.flaws import outlier_rows, require_white_noise
 from exolab_search.joint import PRECISION, JointSearch
 from exolab_search.mcmc.posterior import Posterior, Progress
-from exolab_search.model import parameters as axis
 from exolab_search.model.ephemeris import Ephemeris, NoTransitError
 from exolab_search.model.noise import Noise, Visit
 from exolab_search.model.photometry import Photometry
 from exolab_search.model.prior import Prior
+from exolab_search.optimise.planet import locating_prior
 
 FEWEST_IN_TRANSIT = 3
-WIDE = {"timing": 5.0, "duration_factor": 10.0, "planet_radius": (0.001, 1.0)}
-BETTER = 25.0
-"""The gain in χ² for which the planet gets the wide prior."""
-FEWEST_BESIDE, OUTLYING = 24, 6.0
-"""The samples beside a transit that can show a flaw, and the standard deviations that make one."""
-WAY_OUT = (
-    "A moon would be fitted to that. Mend it, give `noise=` (Noise() takes the data as they are), "
-    "or use `exolab vet`, which is made for real data."
-)
 
 
 class SearchArguments(TypedDict, total=False):
@@ -62,17 +54,23 @@ def delta_bic(
         exposure: The days that each sample averages. Unless given, the step between samples.
         prior: The ranges to search, unless those of `Prior()`.
         noise: Trends and correlated noise. Without it, flux that plainly has some is refused.
+            Lone outliers are left out, unless it is `Noise()`.
         sample_count: N, if the curve was longer before a cut to windows.
     """
     photometry = Photometry.checked(time, flux, error, 0)
     if (count := len(photometry) if sample_count is None else sample_count) < len(photometry):
         raise InputError(f"sample_count is {count}, but there are {len(photometry)} samples.")
-    search = _search(photometry, **arguments)
+    search, outliers = _search(photometry, **arguments)
     fit, distant = search.delta_bic(count), 0.0
     if (arguments.get("noise") or Noise()) == Noise():
-        is_far = search.ephemeris.distance(photometry.time) > search.prior.reach(search.ephemeris)
-        distant = float(np.sum(((photometry.flux - 1) / photometry.error)[is_far] ** 2))
-    return replace(fit, chi2_planet=fit.chi2_planet + distant, chi2_moon=fit.chi2_moon + distant)
+        # No parameter changes the χ² of the samples that lie outside the visits.
+        near = np.concatenate(
+            [*(visit.samples.time for visit in search.likelihood.visits), outliers]
+        )
+        far = photometry[~np.isin(photometry.time, near)]
+        distant = float(np.sum(((far.flux - 1) / far.error) ** 2))
+    chi2_planet, chi2_moon = fit.chi2_planet + distant, fit.chi2_moon + distant
+    return replace(fit, chi2_planet=chi2_planet, chi2_moon=chi2_moon, outliers=outliers)
 
 
 def bayes_factor(
@@ -92,8 +90,8 @@ def bayes_factor(
     The (n,) arrays, `period`, `epoch` and `duration` in days, and `seed`, `exposure`, `prior` and
     `noise` are as for `delta_bic`.
     """
-    search = _search(Photometry.checked(time, flux, error, 0), **arguments)
-    return search.bayes_factor(precision, quick=True)
+    search, outliers = _search(Photometry.checked(time, flux, error, 0), **arguments)
+    return replace(search.bayes_factor(precision, quick=True), outliers=outliers)
 
 
 def posterior(
@@ -114,8 +112,8 @@ def posterior(
     The (n,) arrays, `period`, `epoch` and `duration` in days, and `seed`, `exposure`, `prior` and
     `noise` are as for `delta_bic`.
     """
-    search = _search(Photometry.checked(time, flux, error, 0), **arguments)
-    return search.posterior(max_steps, progress)
+    search, outliers = _search(Photometry.checked(time, flux, error, 0), **arguments)
+    return replace(search.posterior(max_steps, progress), outliers=outliers)
 
 
 def _search(
@@ -128,7 +126,8 @@ def _search(
     exposure: float | None = None,
     prior: Prior | None = None,
     noise: Noise | None = None,
-) -> JointSearch:
+) -> tuple[JointSearch, tuple[float, ...]]:
+    """With the times of the outliers that it leaves out."""
     ephemeris, prior = Ephemeris(period=period, epoch=epoch, duration=duration), prior or Prior()
     for name, value, kind in (("prior", prior, Prior), ("noise", noise or Noise(), Noise)):
         if not isinstance(value, kind):
@@ -141,55 +140,21 @@ def _search(
             "ephemeris, and that the epoch is in the time system of the samples."
         )
 
-    def within(prior: Prior) -> JointSearch:
-        runs = ephemeris.windows(photometry.time, prior.reach(ephemeris))
-        parts = [photometry[run] for run in runs]
-        usual, visits = Photometry.joined(parts).cadence, []
-        for part in parts:
-            part = part.exposed(exposure, part.cadence_or(usual))
-            visits.append(Visit(part, (noise or Noise()).whitening(part.time, part.error)))
-        return JointSearch(visits, ephemeris, prior, seed)
+    def visits_of(samples: Photometry, ephemeris: Ephemeris, reach: float) -> list[Visit]:
+        parts = [samples[run] for run in ephemeris.windows(samples.time, reach)]
+        usual = Photometry.joined(parts).cadence
+        parts = [part.exposed(exposure, part.cadence_or(usual)) for part in parts]
+        return [Visit(one, (noise or Noise()).whitening(one.time, one.error)) for one in parts]
 
-    search = within(prior)
-    if wide := _needed_prior(search):
-        search = within(wide)
+    # The transits are located in windows that no option changes.
+    wide = locating_prior(period=ephemeris.period, duration=ephemeris.duration).reach(ephemeris)
+    search = JointSearch(visits_of(photometry, ephemeris, wide), ephemeris, prior, seed)
+    ephemeris, reach = search.ephemeris, search.prior.reach(search.ephemeris)
+    search, outliers = search.on(visits_of(photometry, ephemeris, reach)), np.empty(0)
+    if noise != Noise() and (rows := outlier_rows(search)).size:
+        outliers = photometry.time[ephemeris.distance(photometry.time) <= reach][rows]
+        photometry = photometry[~np.isin(photometry.time, outliers)]
+        search = JointSearch(visits_of(photometry, ephemeris, reach), ephemeris, prior, seed)
     if noise is None:
-        _require_white_noise(search)
-    return search
-
-
-def _needed_prior(search: JointSearch) -> Prior | None:
-    """Where a wrong catalogue keeps the planet from its transits, a moon would make up for it."""
-    prior, ephemeris, count = search.prior, search.ephemeris, len(search.likelihood.samples)
-    point = search.alone.best[[axis.RADIUS, axis.DURATION, axis.MIDTIME, axis.PERIOD]]
-    if search.alone.chi2[0] < count + 4 * np.sqrt(2 * count) and np.abs(point - 0.5).max() < 0.499:
-        return None
-    wide = WIDE | {"timing": np.clip(0.4 * ephemeris.period / ephemeris.duration, prior.timing, 5)}
-    # What the caller has changed stays. Values tell, since a stored config spells out all.
-    unchanged = {key: wide[key] for key in wide if getattr(prior, key) == getattr(Prior(), key)}
-    freed = JointSearch(search.likelihood.visits, ephemeris, prior.model_copy(update=unchanged))
-    return freed.prior if freed.alone.chi2[0] < search.alone.chi2[0] - BETTER else None
-
-
-def _require_white_noise(search: JointSearch) -> None:
-    likelihood, data = search.likelihood, search.likelihood.samples
-    model = likelihood.models(search.alone.points[:1])[0]
-    sigmas = np.where(model == 1, (data.flux - 1) / data.error, np.nan)
-    windows = [own[np.isfinite(own)] for own in np.split(sigmas, likelihood.edges[1:-1])]
-    if not (windows := [own for own in windows if own.size >= FEWEST_BESIDE]):
-        return
-    beside = np.concatenate(windows)
-    if (ratio := float(scatter(beside))) > 1.15 + 5 / np.sqrt(beside.size):
-        raise InputError(f"The flux scatters by {ratio:.2g} times its errors. {WAY_OUT}")
-    # A moon never brightens a window, and does not darken all of one evenly.
-    quarters = np.array([[q.sum() / q.size**0.5 for q in np.array_split(w, 4)] for w in windows])
-    is_even = np.ptp(quarters, axis=1).max() < OUTLYING
-    is_low = quarters.max(axis=1).sum() < -2.5 * len(windows) ** 0.5
-    if (is_even and is_low) or quarters.max() > OUTLYING:
-        raise InputError(f"The flux beside the transits is not 1. {WAY_OUT}")
-    is_alone = np.maximum(np.abs(sigmas[:-2]), np.abs(sigmas[2:])) < OUTLYING / 2
-    spikes = np.flatnonzero(is_alone & (sigmas[1:-1] < -OUTLYING)) + 1
-    # A moon that grazes the star also darkens a single sample, but shows elsewhere too.
-    if spikes.size and np.sum(sigmas[spikes] ** 2) > (search.alone.chi2[0] - len(data)) / 2:
-        time = data.time[spikes[0]] + likelihood.space.origin
-        raise InputError(f"The sample at {time:.4f} is an outlier. {WAY_OUT}")
+        require_white_noise(search)
+    return search, tuple(outliers.tolist())

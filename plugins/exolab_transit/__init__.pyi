@@ -1,5 +1,6 @@
 from .kernel.compiling import jit as jit
 from .kernel.threads import share_rows as share_rows
+from .model.bodies import ECCENTRIC_NAMES as ECCENTRIC_NAMES
 from .model.bodies import PARAMETER_NAMES as PARAMETER_NAMES
 from .model.bodies import Moon as Moon
 from .model.bodies import Planet as Planet

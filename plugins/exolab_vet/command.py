@@ -49,7 +49,7 @@ def vet(
         str | None, _option("UNIT", "Of flux around 0: fraction, percent, ppt or ppm.")
     ] = None,
     star_radius: Annotated[float | None, _option("SUNS", "Gives sizes in Earth radii.")] = None,
-    controls: Annotated[int | None, _option("N", "200 unless given. 0 is a first look.")] = None,
+    controls: Annotated[int | None, _option("N", "1,000 unless given. 0 is a first look.")] = None,
     injections: Annotated[
         int | None, _option("N", "Moons of each size for the radius limit. 30 unless given.")
     ] = None,

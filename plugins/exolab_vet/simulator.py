@@ -14,7 +14,7 @@ from exolab_vet.fit.outliers import without_outliers
 from exolab_vet.fit.trends import spline_basis
 from exolab_vet.io.instruments import OUT_OF_TRANSIT, read_instruments
 from exolab_vet.io.options import Files
-from exolab_vet.significance.baseline import Baseline, independent_runs
+from exolab_vet.significance.baseline import Baseline
 
 SPLITS = {"training": (0.0, 0.6), "validation": (0.6, 0.75), "test": (0.75, 1.0)}
 """The part of the light curve, by its samples in order of time, that each split draws on."""
@@ -61,13 +61,13 @@ class Injected:
         self._sources = {}
         for split, (low, high) in SPLITS.items():
             baseline = Baseline(star[int(low * len(star)) : int(high * len(star))], cadence)
-            starts = baseline.starts(self._places, np.abs(self._places - side) < reach / 4)
+            starts, room = baseline.starts(self._places, np.abs(self._places - side) < reach / 4)
             if not starts.size:
                 raise InputError(
                     f"The {split} part of the files has no {2 * side * cadence:.1f} days with few "
                     "gaps. Give more files, or lower systems.baseline or systems.period."
                 )
-            self._sources[split] = baseline, starts
+            self._sources[split] = baseline, starts, room
 
     @staticmethod
     def example_options(folder: Path) -> dict[str, Any]:
@@ -78,8 +78,8 @@ class Injected:
 
     def independent_curves(self, split: str) -> int:
         """How many curves the split could make without using any sample twice."""
-        _, starts = self._sources[split]
-        return independent_runs(starts, self._places.size) // len(self.window.centres)
+        *_, room = self._sources[split]
+        return room // len(self.window.centres)
 
     def simulate(self, seed: int, indices: IntArray, *, windowed: bool) -> tuple[Curves, Truth]:
         indices = np.asarray(indices, dtype=np.int64)
@@ -101,7 +101,7 @@ class Injected:
         draws = uniform(keys_of(seed, indices, Stream.GAPS), np.arange(len(self.window.centres)))
         flux, error = np.empty((2, *draws.shape, self._places.size))
         seen, splits = np.empty(flux.shape, bool), [exolab.split_of(i) for i in indices.tolist()]
-        for split, (baseline, starts) in self._sources.items():
+        for split, (baseline, starts, _) in self._sources.items():
             own = np.array([one == split for one in splits], bool)
             chosen = starts[(draws[own] * starts.size).astype(int)]
             rows, samples = baseline.rows[np.add.outer(chosen, self._places)], baseline.samples

@@ -35,7 +35,7 @@ class Vet:
         """What the report calls the target."""
         star_radius: Annotated[float, Field(ge=0.005, le=200), held_in("solRad")] | None = None
         """In solar radii. Unless given, that in a FITS header."""
-        controls: int = Field(default=200, ge=0, le=100_000)
+        controls: int = Field(default=1000, ge=0, le=100_000)
         """A candidate takes 99 or more. 0 gives a first look."""
         injections: int = Field(default=30, ge=0, le=10_000)
         """Moons of each size, for the radius limit. With 0 the controls may stop early."""

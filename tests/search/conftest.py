@@ -25,7 +25,7 @@ class Observation:
             "error": self.error,
             "period": self.planet.period,
             "epoch": self.planet.t0,
-            "duration": float(transit_duration(to_parameters(self.planet))),
+            "duration": float(transit_duration(to_parameters(replace(self.planet, ecc=0)))),
             "exposure": self.exposure,
         }
         return search(**{**arguments, **changes})

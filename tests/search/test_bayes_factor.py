@@ -11,9 +11,10 @@ from exolab_transit import chi_squared
 def test_it_agrees_with_an_average_over_the_prior(observe, transits):
     seen = observe(transits=transits, cadence=0.06, error=1.5e-3, moon={"radius": 0.025})
     prior = Prior(planet_radius=(0.085, 0.095), duration_factor=1.1, timing=0.03)
+    located = seen.run(delta_bic, prior=prior, duration=0.4).planet_alone
     space = ParameterSpace(
         prior,
-        Ephemeris(period=153.7, epoch=seen.planet.t0, duration=0.4),
+        Ephemeris(period=located.period, epoch=located.t0, duration=0.4),
         transits[-1] // 2,
         transits[-1],
     )

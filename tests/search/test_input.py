@@ -31,7 +31,6 @@ MISTAKES = {
     "in the flux's unit": lambda seen: {"error": 200},
     "times its errors": lambda seen: {"error": seen.error / 2},
     "beside the transits is not 1": lambda seen: {"flux": seen.flux - 2e-4},
-    "is an outlier": lambda seen: {"flux": spoiled(seen.flux, 0.997)},
     "positive number of days, not None": lambda seen: {"period": None},
     "exolab_search.Noise": lambda seen: {"noise": 1e-4},
     "seed must be": lambda seen: {"seed": -1},
@@ -61,11 +60,37 @@ def test_a_planet_beyond_the_prior_is_no_moon(observe, planet, catalogue):
     assert seen.run(bayes_factor, **catalogue).ln_bayes_factor < 0
 
 
-def test_a_stored_prior_widens_as_the_default_does_and_a_changed_one_stays(observe):
-    seen, late = observe(moon=None, reach=2), {"epoch": 2_455_010.5}
-    stored = Prior(**Prior().model_dump())
-    assert seen.run(bayes_factor, **late, prior=stored) == seen.run(bayes_factor, **late)
-    assert seen.run(bayes_factor, **late, prior=Prior(timing=0.9)).ln_bayes_factor > 10
+def test_the_evidence_has_no_cliff_in_the_timing_option(observe):
+    seen = observe(moon=None, reach=2)
+    on_time = seen.run(bayes_factor).ln_bayes_factor
+    for timing in (0.05, 0.99, 1.0, 1.01):
+        late = seen.run(bayes_factor, epoch=2_455_010.5, prior=Prior(timing=timing))
+        assert late.ln_bayes_factor == pytest.approx(on_time, abs=0.6)
+
+
+@pytest.mark.parametrize(
+    "ranges",
+    [{"planet_radius": (0.01, 0.08)}, {"duration_factor": 1.01}, {"q1": 0.0}, {"q1": 1, "q2": 1}],
+)
+def test_a_prior_that_keeps_the_planet_from_its_transits_makes_no_moon(observe, ranges):
+    assert observe(moon=None).run(bayes_factor, prior=Prior(**ranges)).ln_bayes_factor < 0
+
+
+@pytest.mark.parametrize("noise", [None, Noise(trend=1)])
+@pytest.mark.parametrize(("row", "sigmas"), [(7, -15), (62, -9), (62, 9), (50, -12), (185, -100)])
+def test_a_lone_outlier_in_or_beside_a_transit_is_left_out(observe, noise, row, sigmas):
+    seen = observe(moon=None)
+    flux = seen.flux + sigmas * seen.error * (np.arange(seen.time.size) == row)
+    result = seen.run(bayes_factor, flux=flux, noise=noise)
+    assert result.outliers == (seen.time[row],)
+    assert result.ln_bayes_factor < 0
+
+
+def test_an_outlier_stays_if_the_data_are_to_be_taken_as_they_are_and_a_moon_has_none(observe):
+    seen = observe(moon=None, transits=[0, 1])
+    assert not seen.run(delta_bic, flux=spoiled(seen.flux, 0.997), noise=Noise()).outliers
+    heavy = observe(moon={"radius": 0.0, "mass_ratio": 0.02}, cadence=0.04).run(delta_bic)
+    assert (heavy.outliers, heavy.delta_bic < 0) == ((), True)
 
 
 @pytest.mark.parametrize(
@@ -131,4 +156,4 @@ def test_long_exposures_are_no_moon_by_default_and_each_transit_has_its_own(obse
     result = slow.run(bayes_factor, **data, exposure=None)
     assert result.exposure == pytest.approx((0.04, 0.04, 0.01))
     assert result.ln_bayes_factor < 0
-    assert slow.run(bayes_factor, **data, exposure=0).ln_bayes_factor > 10
+    assert slow.run(bayes_factor, **data, exposure=0, noise=Noise()).ln_bayes_factor > 10

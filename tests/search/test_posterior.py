@@ -63,8 +63,8 @@ def test_it_takes_as_many_steps_as_it_is_asked_to(observe, monkeypatch, steps):
 
     monkeypatch.setattr(emcee.EnsembleSampler, "run_mcmc", counted)
     observe(transits=[0, 1], cadence=0.05).run(posterior, max_steps=steps)
-    assert taken[:5] == [40, 150, 150, 150, 150]  # the search for modes, and the burn-in
-    assert sum(taken[5:]) == steps
+    assert taken[0] == 40  # the search for modes
+    assert sum(taken[1:]) == steps
 
 
 def test_walkers_that_keep_to_their_own_modes_have_not_converged():

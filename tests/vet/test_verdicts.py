@@ -50,7 +50,7 @@ def test_a_moon_is_a_candidate_and_its_report_stands_alone(database, sky, browse
 
 
 def test_a_lone_planet_on_a_spotted_star_gets_a_radius_limit(database, sky):
-    result = judged(sky, sky.flux(), controls=99, injections=6)
+    result = judged(sky, sky.flux(), controls=99, injections=10)
     assert result["verdict"] == "no moon"
     assert result["false_alarm_probability"] > 0.05
     assert result["delta_bic"] > 0

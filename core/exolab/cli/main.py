@@ -99,7 +99,7 @@ def main() -> None:
     # A framework's import makes many lasting objects, which the collector would keep visiting.
     gc.set_threshold(50_000)
     # triton, which torch imports, prints a report of leaks unless its objects are collected.
-    atexit.register(lambda: "triton" in sys.modules or gc.freeze())
+    atexit.register(lambda: None if "triton" in sys.modules else gc.freeze())
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -4,25 +4,29 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import logsumexp
 
 from exolab import FloatArray
+from exolab_search.evidence import decisive
 from exolab_search.evidence.best_fit import fit_candidates
-from exolab_search.evidence.impact_ranges import ImpactRange, ln_ratio
 from exolab_search.evidence.planet_sampler import PlanetSampler
-from exolab_search.mcmc.walkers import precisions
+from exolab_search.evidence.scan_integral import ScanIntegral, ln_ratio
+from exolab_search.mcmc.walkers import WalkerSpace
 from exolab_search.model.likelihood import Likelihood
-from exolab_search.model.parameters import PLANET, TILT
 from exolab_search.optimise.least_squares import Fits
+from exolab_search.optimise.linearised import LinearPlanet
 from exolab_search.scan.moons import Scan
 
-FEWEST_SHAPES, MOST_SHAPES, MOST_SHAPE_TRANSITS = 1500, 30_000, 100_000
-"""Fewer cannot estimate their own error, and more take minutes."""
-PROMISING = 25.0
-"""A score of the scan that is worth a fit, to see whether the evidence is decisive."""
-DECISIVE, LAPLACE_ERROR = 20.0, 3.0
-"""Above this ln B the posterior is too narrow for the scan, and Laplace's method takes over."""
-UNSEEN = 0.15
-"""The error from rare heavy draws, which a sample without any cannot estimate."""
+MOST_SHAPES, MOST_SHAPE_TRANSITS = 15_000, 100_000
+"""More would take minutes."""
+WORTH_A_FIT = 15.0
+"""A score of the scan from which on the moon is fitted, since its peak may be too narrow to hit."""
+PEAK, PEAKS_SHARE = 3.0, 0.4
+"""Where scores above the first hold this share of the evidence, a finer scan must resolve them."""
+DECISIVE = 100.0
+"""Above this ln B the posterior is too narrow for any scan."""
+TAIL_ERROR = 0.15
+"""From rare heavy draws, which a sample without any cannot estimate."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,41 +45,57 @@ class BayesFactor:
     """The standard error of `ln_bayes_factor`."""
     exposure: float | tuple[float, ...]
     """The days that each sample was taken to average: one value, or one for each visit."""
+    outliers: tuple[float, ...] = ()
+    """The times of the samples that were left out."""
 
 
 def integrate(
-    likelihood: Likelihood, planet: FloatArray, random: np.random.Generator, precision: float
+    likelihood: Likelihood,
+    planet: FloatArray,
+    fits: Fits | None,
+    precision: tuple[float, float],
+    random: np.random.Generator,
 ) -> tuple[float, float]:
-    """ln B and its error by importance sampling, from the (7,) fit of the planet alone."""
-    main, is_checked = ImpactRange(likelihood, planet, random), False
-    most = np.clip(MOST_SHAPE_TRANSITS // len(likelihood.visits), 2 * FEWEST_SHAPES, MOST_SHAPES)
-    while main.size < FEWEST_SHAPES or (main.scan_error > precision and main.size < most):
-        if main.scan.scores.max() > PROMISING and not is_checked:
-            is_checked, fits = True, fit_candidates(main.scan, 16)
-            fits += fit_candidates(Scan(likelihood, fits.best[PLANET], random), 16)
-            if found := laplace(fits, main.planets):
-                return found
-        main.grow()
-    ranges = main.split()
-    while True:
-        value, variances = ln_ratio(ranges)
-        worst = ranges[int(variances.argmax())]
-        if variances.sum() < precision**2 or worst.size >= most:
-            return value, math.sqrt(variances.sum() + UNSEEN**2)
-        worst.grow()
+    """ln B and its error, from the fit of the planet alone and any `fits` with a moon.
 
-
-def laplace(fits: Fits, planets: PlanetSampler) -> tuple[float, float] | None:
-    """ln B and its error from a Gaussian at the heaviest mode, if that is decisive.
-
-    With the posterior's covariance Σ there, the moon's evidence is L p √det(2π Σ).
+    `precision` is the error to aim for, and the share of ln B that will do if that is larger.
     """
-    likelihood, modes = planets.likelihood, fits.distinct(8, within=10)
-    covariances = np.linalg.inv(precisions(likelihood, modes))
-    ln_volumes = np.linalg.slogdet(2 * np.pi * covariances).logabsdet / 2
-    # The prior vanishes at no tilt, so it is taken at the tilt of a typical neighbour.
-    typical = modes.copy()
-    typical[:, TILT] = np.hypot(modes[:, TILT], np.sqrt(covariances[:, TILT, TILT])).clip(max=1)
-    ln_moon = np.max(ln_volumes + likelihood.space.ln_prior(typical) - likelihood.chi2(modes) / 2)
-    value = float(ln_moon) - planets.ln_evidence
-    return (value, LAPLACE_ERROR) if value > DECISIVE else None
+    _, relative = precision
+    main = None
+    if fits is None:
+        main = ScanIntegral.around(likelihood, planet, random)
+        if main.scan.scores.max() < WORTH_A_FIT:
+            return _scanned(main, precision)
+        fits = fit_candidates(main.scan, 16)
+        fits += fit_candidates(Scan(likelihood, fits.best[: len(planet)], random), 16)
+    space, modes = WalkerSpace(likelihood, planet), fits.distinct(8, within=10)
+    planets = PlanetSampler.of_planet_alone(LinearPlanet(likelihood, planet), random)
+    ln_alone = float(logsumexp(planets.alone(500)[1]))
+    peak = decisive.laplace_evidence(space, modes) - ln_alone
+    if relative * peak > decisive.LAPLACE_ERROR:
+        return peak, decisive.LAPLACE_ERROR
+    value, error = -math.inf, math.inf
+    if peak < DECISIVE:
+        value, error = _scanned(main or ScanIntegral.around(likelihood, planet, random), precision)
+    # The scan has missed some of the best fit's peak if that alone comes near its whole integral.
+    if peak > max(value - 2, 0) and error > 2 * TAIL_ERROR:
+        sampled = decisive.sampled_evidence(space, modes, random) - ln_alone
+        return max((value, error), (sampled, decisive.SAMPLED_ERROR))
+    return value, error
+
+
+def _scanned(main: ScanIntegral, precision: tuple[float, float]) -> tuple[float, float]:
+    absolute, relative = precision
+    integrals = main.split()
+    ln_alone = main.ln_alone()
+    if main.scan.share_above(PEAK) > PEAKS_SHARE or ln_ratio(integrals, ln_alone)[0] > 0:
+        integrals = [one.refined() for one in integrals]
+        _, ln_alone = main.planets.alone(4000)
+    most = np.clip(MOST_SHAPE_TRANSITS // len(main.scan.likelihood.visits), 2000, MOST_SHAPES)
+    while True:
+        value, variances = ln_ratio(integrals, ln_alone)
+        worst = integrals[int(variances.argmax())]
+        if variances.sum() < max(absolute, relative * value / 2) ** 2 or worst.size >= most:
+            return value, math.sqrt(variances.sum() + TAIL_ERROR**2)
+        worst.grow()
+        ln_alone = main.ln_alone() if worst is main else ln_alone

@@ -40,6 +40,8 @@ class DeltaBic:
     """The N of the penalty."""
     exposure: float | tuple[float, ...]
     """The days that each sample was taken to average: one value, or one for each visit."""
+    outliers: tuple[float, ...] = ()
+    """The times of the samples that were left out, of the fits and of both χ²."""
 
     @classmethod
     def of(cls, likelihood: Likelihood, alone: Fits, with_moon: Fits, sample_count: int) -> Self:

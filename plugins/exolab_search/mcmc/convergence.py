@@ -3,15 +3,13 @@
 from dataclasses import dataclass
 from typing import Self
 
-import emcee
 import numpy as np
 from scipy.special import ndtri
-from scipy.stats import rankdata
 
 from exolab import FloatArray
 
-AUTOCORRELATION_TIMES = 25
-"""How many a chain must span after its burn-in."""
+AUTOCORRELATION_TIMES = 50
+"""How many a chain must span after its burn-in, as emcee advises."""
 HIGHEST_R_HAT = 1.05
 
 
@@ -34,6 +32,9 @@ class Convergence:
     @classmethod
     def of(cls, chain: FloatArray, thinning: int) -> Self:
         """Of a (steps, walkers, parameters) chain that holds every `thinning`th step."""
+        import emcee  # Both take as long to import as a search takes.
+        from scipy.stats import rankdata
+
         ranks = rankdata(np.concatenate(chain), axis=0).reshape(chain.shape)
         chain, half = ndtri(ranks / (ranks[..., 0].size + 1)), len(chain) // 2
         halves = np.concatenate([chain[:half], chain[-half:]], axis=1)

@@ -7,21 +7,17 @@ from typing import Any
 import numpy as np
 
 from exolab import FloatArray
-from exolab_search.mcmc import ensemble
 from exolab_search.mcmc.aliases import Alias, find_aliases
 from exolab_search.mcmc.convergence import Convergence
-from exolab_search.mcmc.mixture import Mixture
-from exolab_search.mcmc.walkers import unwrapped
-from exolab_search.model.likelihood import Likelihood
-from exolab_transit import PARAMETER_NAMES
+from exolab_search.mcmc.moves import Moves, burn_in
+from exolab_search.mcmc.walkers import WalkerSpace
+from exolab_transit import ECCENTRIC_NAMES
 
-WALKERS = 96
+WALKERS = 80
 KEPT_STEPS = 500
-"""Each stage is thinned to this many, and the first has no more."""
-GROWTH = 1.5
+"""Each stage is thinned to this many, and none is shorter."""
+GROWTH = 2
 """The length of each stage over that of the one before."""
-STRANDED = 12.0
-"""How far below the median log-posterior a walker counts as caught in a worthless mode."""
 LISTED_ALIASES = 20
 
 type Progress = Callable[[int, int], None]
@@ -36,10 +32,15 @@ class Posterior:
     """
 
     samples: FloatArray
-    """(k, 14) equally weighted rows of model parameters, named by `PARAMETER_NAMES`."""
+    """(k, 14) equally weighted rows of model parameters, named by `PARAMETER_NAMES`.
+
+    Where the prior has eccentric orbits they are (k, 18), named by `ECCENTRIC_NAMES`.
+    """
     convergence: Convergence
     exposure: float | tuple[float, ...]
     """The days that each sample was taken to average: one value, or one for each visit."""
+    outliers: tuple[float, ...] = ()
+    """The times of the samples that were left out."""
 
     @property
     def aliases(self) -> list[Alias]:
@@ -49,7 +50,7 @@ class Posterior:
     @property
     def columns(self) -> dict[str, Any]:
         """The (k,) samples of each parameter, by its name."""
-        return dict(zip(PARAMETER_NAMES, self.samples.T, strict=True))
+        return dict(zip(ECCENTRIC_NAMES, self.samples.T, strict=False))
 
     @property
     def converged(self) -> bool:
@@ -63,6 +64,7 @@ class Posterior:
             "converged": self.converged,
             "problems": self.convergence.problems,
             "exposure": self.exposure,
+            "outliers": self.outliers,
             "parameters": {
                 name: {key: float(np.quantile(values, level)) for key, level in levels.items()}
                 for name, values in self.columns.items()
@@ -81,43 +83,33 @@ class Posterior:
 
 
 def run_chains(
-    likelihood: Likelihood,
+    space: WalkerSpace,
     modes: FloatArray,
     max_steps: int,
     progress: Progress | None,
     random: np.random.Generator,
 ) -> tuple[FloatArray, Convergence]:
-    """(steps, walkers, 15) chains from the (k, 14) modes, and whether they have converged.
+    """(steps, walkers, d) chains from the points `modes`, and whether they have converged.
 
-    The stages grow ever longer. Each learns its jumps from the one before, and only the last is
+    The stages grow ever longer. Each learns its moves from those before, and only the last is
     kept, so the kept chain has one fixed proposal and is a true Markov chain.
     """
-    state, done, steps = _burnt_in(likelihood, modes, random), 0, KEPT_STEPS
-    jump: ensemble.Proposal = ensemble.differential_evolution
+    walkers, moves = burn_in(space, space.around(modes, WALKERS, random), 16, 60, random)
+    done, steps = 0, KEPT_STEPS
     while True:
         is_last = done + (1 + GROWTH) * steps > max_steps
-        length = max_steps - done if is_last else steps - steps % KEPT_STEPS
-        sampler = ensemble.sampler(likelihood, WALKERS, random, jump)
+        length = max_steps - done if is_last else steps
         thinning = length // KEPT_STEPS
         kept, remainder = divmod(length, thinning)
         if remainder:
-            state = sampler.run_mcmc(state, remainder, store=False, skip_initial_state_check=True)
-        state = sampler.run_mcmc(state, kept, thin_by=thinning, skip_initial_state_check=True)
-        chain, done = sampler.get_chain(), done + length
-        convergence = Convergence.of(unwrapped(chain), thinning)
+            walkers = moves.run_emcee(walkers, 1, remainder)[0][-1]
+        chain, _ = moves.run_emcee(walkers, kept, thinning)
+        walkers, done = chain[-1], done + length
+        convergence = Convergence.of(space.unwrapped(chain), thinning)
         if progress:
             progress(done, max_steps)
         if not convergence.problems or done == max_steps:
             return chain, convergence
-        jump = Mixture.fitted(np.concatenate(chain[::2]), random).jump
-        steps = int(GROWTH * steps)
-
-
-def _burnt_in(likelihood: Likelihood, modes: FloatArray, random: np.random.Generator) -> FloatArray:
-    """Walkers that have spread from the best fits, with the stranded ones moved to the others."""
-    walkers = ensemble.initial_walkers(likelihood, modes, WALKERS, random)
-    for _ in range(4):
-        walkers, ln_posterior = ensemble.burn_in(likelihood, walkers, 150, random)
-        stranded = ln_posterior < np.median(ln_posterior) - STRANDED
-        walkers[stranded] = random.choice(walkers[~stranded], stranded.sum())
-    return walkers
+        earlier = random.permutation(moves.archive)[: WALKERS * KEPT_STEPS // 4]
+        moves = Moves(space, np.concatenate([earlier, *chain[::2]]), random)
+        steps *= GROWTH

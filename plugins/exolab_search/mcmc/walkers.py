@@ -1,7 +1,16 @@
-"""The coordinates in which samplers move.
+"""The coordinates in which samplers move, chosen so that the posterior is nearly Gaussian.
 
-A walker is a point with a 15th coordinate, the moon's advance in phase between transits, and its
-ORBITS coordinate only picks the alias. That turns the comb of aliases into one smooth hill.
+A walker differs from a point of the prior in four ways:
+
+- It has one more coordinate, the moon's advance in phase between transits, and its ORBITS only
+  picks the alias. That turns the comb of aliases into one smooth hill.
+- TILT and NODE are x and y on a disc, on which isotropic orbits are uniform. As polar coordinates
+  they would stretch an orbit of little tilt into a ring.
+- DISTANCE is that of the orbit's extent along the transit chord, which is what the dips measure.
+- The planet's radius, duration, mid-time and period count from their best fit given the rest.
+  They are measured so well that the posterior would otherwise be a thin, curved sheet.
+
+All but the first two are shears, which keep volumes as they are.
 """
 
 import numpy as np
@@ -9,73 +18,131 @@ import numpy as np
 from exolab import FloatArray
 from exolab_search.model import parameters as axis
 from exolab_search.model.likelihood import Likelihood
-from exolab_search.model.parameters import DIMENSIONS, NODE, ORBITS, PHASE, ParameterSpace
-from exolab_search.optimise.least_squares import normal_equations
+from exolab_search.model.parameters import DISTANCE, NODE, ORBITS, TILT
+from exolab_search.optimise.least_squares import STEP, normal_equations
+from exolab_search.optimise.linearised import STRONG, ConditionalFit, LinearPlanet
+from exolab_search.scan.compensation import depth_compensated, timing_compensated
+from exolab_transit import by_name
 
-ADVANCE, WALKER_SIZE = DIMENSIONS, DIMENSIONS + 1
-PERIODIC = [PHASE, NODE, ADVANCE]
 SYMMETRIES = 8
-_AS_WALKER = [*range(ORBITS), DIMENSIONS, *range(ORBITS + 1, DIMENSIONS), ORBITS]
-"""Reorders the directions of `normal_equations` to a walker's coordinates."""
 
 
-def to_walkers(space: ParameterSpace, points: FloatArray) -> FloatArray:
-    """(k, 15) walkers at (k, 14) points."""
-    return np.column_stack([points, space.orbit_count(points[:, ORBITS]) % 1])
+class WalkerSpace:
+    """The map between points with a moon and walkers, each as k rows. `planet` is the fit alone."""
 
+    def __init__(self, likelihood: Likelihood, planet: FloatArray) -> None:
+        self.likelihood, self.space = likelihood, likelihood.space
+        self.size, self.advance = self.space.size + 1, self.space.planet_size
+        self._phases = [angle for angle in self.space.angles if angle != NODE]
+        self.is_periodic = np.zeros(self.size, bool)
+        self.is_periodic[[self.advance, *self._phases]] = True
+        self._steepest = np.radians(self.space.prior.max_inclination)
+        ends = np.zeros((2, self.space.size))
+        ends[:, : self.advance], ends[1, DISTANCE] = planet[: self.advance], 1
+        closest, farthest = by_name(self.space.parameters(ends))["moon_a"]
+        self._ln_distances = max(np.log(farthest / closest), 1)
+        self._planet = LinearPlanet(likelihood, planet)
+        self._conditional, self._seen = (
+            ConditionalFit(self._planet),
+            self._planet.observed_transits(),
+        )
 
-def to_points(space: ParameterSpace, walkers: FloatArray) -> FloatArray:
-    """(k, 14) points, each at the alias of its walker's advance that lies nearest to ORBITS."""
-    points, advance = wrapped(walkers)[:, :DIMENSIONS], walkers[:, ADVANCE]
-    smooth = space.orbit_count(points[:, ORBITS].clip(-10, 10))
-    points[:, ORBITS] = space.orbit_coordinate(np.round(smooth - advance) + advance)
-    return points
+    def walkers(self, points: FloatArray) -> FloatArray:
+        """The walkers at these points."""
+        walkers = np.insert(points, self.advance, self.space.orbit_count(points[:, ORBITS]) % 1, 1)
+        tilt, node = points[:, TILT] * self._steepest, 2 * np.pi * points[:, NODE]
+        radius = np.sin(tilt / 2) / np.sin(self._steepest / 2)
+        walkers[:, TILT], walkers[:, NODE] = radius * np.cos(node) / 2, radius * np.sin(node) / 2
+        walkers[:, DISTANCE] += self._foreshortening(tilt, node)
+        walkers[:, STRONG] -= self._best_given_the_rest(points)
+        return walkers
 
+    def points(self, walkers: FloatArray) -> FloatArray:
+        """The points, each at the alias of its walker's advance that lies nearest to ORBITS."""
+        points, advance = np.delete(walkers, self.advance, 1), walkers[:, self.advance]
+        smooth = self.space.orbit_count(points[:, ORBITS].clip(-10, 10))
+        points[:, ORBITS] = self.space.orbit_coordinate(np.round(smooth - advance) + advance)
+        radius = 2 * np.hypot(walkers[:, TILT], walkers[:, NODE])
+        tilt = 2 * np.arcsin((radius * np.sin(self._steepest / 2)).clip(max=1))
+        node = np.arctan2(walkers[:, NODE], walkers[:, TILT])
+        points[:, TILT], points[:, NODE] = tilt / self._steepest, node / (2 * np.pi)
+        points[:, DISTANCE] -= self._foreshortening(tilt, node)
+        points[:, self.space.angles] %= 1
+        points[:, STRONG] += self._best_given_the_rest(points)
+        return points
 
-def wrapped(walkers: FloatArray) -> FloatArray:
-    """With every angle from 0 to 1 turn."""
-    walkers = walkers.copy()
-    walkers[:, PERIODIC] %= 1
-    return walkers
+    def ln_posterior(self, walkers: FloatArray) -> FloatArray:
+        """(k,) log-densities, whose integral is the evidence. They are −∞ outside the prior."""
+        points, (fewest, most) = self.points(walkers), self.space.orbits
+        inside = ((points >= 0) & (points <= 1)).all(axis=1)
+        ln_jacobian = (walkers[:, ORBITS] - points[:, ORBITS]) * np.log(most / fewest)
+        ln_density = np.where(inside, ln_jacobian + np.log(4 / np.pi), -np.inf)
+        if inside.any():
+            ln_density[inside] -= self.likelihood.chi2(points[inside]) / 2
+        return ln_density
 
+    def wrapped(self, walkers: FloatArray) -> FloatArray:
+        """With every angle from 0 to 1 turn."""
+        return np.asarray(walkers - np.floor(walkers) * self.is_periodic)
 
-def difference(first: FloatArray, second: FloatArray) -> FloatArray:
-    """The shortest steps from `second` to `first`."""
-    steps = first - second
-    for angle in PERIODIC:
-        steps[..., angle] -= np.round(steps[..., angle])
-    return steps
+    def unwrapped(self, walkers: FloatArray) -> FloatArray:
+        """Coordinates without jumps: each angle becomes its cosine and sine."""
+        angles, others = 2 * np.pi * walkers[..., self.is_periodic], walkers[..., ~self.is_periodic]
+        return np.concatenate([others, np.cos(angles), np.sin(angles)], axis=-1)
 
+    def difference(self, first: FloatArray, second: FloatArray) -> FloatArray:
+        """The shortest steps from `second` to `first`."""
+        steps = first - second
+        return np.asarray(steps - np.round(steps) * self.is_periodic)
 
-def unwrapped(walkers: FloatArray) -> FloatArray:
-    """Coordinates without jumps: each angle becomes its cosine and sine."""
-    angles = 2 * np.pi * walkers[..., PERIODIC]
-    return np.concatenate([np.delete(walkers, PERIODIC, -1), np.cos(angles), np.sin(angles)], -1)
+    def symmetric(self, walkers: FloatArray, which: np.ndarray) -> FloatArray:
+        """One of the eight orbits that put the moon as far along the chord at every mid-transit.
 
+        Each map is its own inverse.
+        """
+        walkers = walkers.copy()
+        flips_x, flips_y, is_backward = (which & bit > 0 for bit in (1, 2, 4))
+        walkers[flips_x, TILT] *= -1
+        walkers[flips_y, NODE] *= -1
+        walkers[is_backward, self.advance] *= -1
+        for angle in self._phases:
+            walkers[is_backward, angle] = 0.5 - walkers[is_backward, angle]
+        return self.wrapped(walkers)
 
-def symmetric_orbits(walkers: FloatArray, which: np.ndarray) -> FloatArray:
-    """One of the eight orbits that put the moon as far along the chord at every mid-transit.
+    def gaussians(self, modes: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """The walkers at these points, and the (k, d, d) R for which RᵀR is each covariance."""
+        centres = self.walkers(modes.clip(1e-3, 1 - 1e-3))
+        sizes, aliases = np.full(centres.shape, STEP), modes[:, ORBITS]
+        sizes[:, ORBITS] = np.copysign(self.space.alias_step(aliases), 0.5 - aliases)
+        probes = centres[:, None] + sizes[:, None] * np.eye(self.size + 1, self.size, k=-1)
+        points = self.points(np.concatenate(probes)).reshape(len(modes), self.size + 1, -1)
+        curvatures, _ = normal_equations(self.likelihood, points, sizes)
+        precisions = curvatures + np.eye(self.size) / axis.UNIFORM_VARIANCE
+        return centres, np.asarray(np.linalg.inv(np.linalg.cholesky(precisions)), dtype=float)
 
-    Each map is its own inverse.
-    """
-    walkers = walkers.copy()
-    mirrored, opposite, backward = (which & bit > 0 for bit in (1, 2, 4))
-    walkers[mirrored, NODE] *= -1
-    walkers[opposite, NODE] += 0.5
-    walkers[backward, PHASE] = 0.5 - walkers[backward, PHASE]
-    walkers[backward, ADVANCE] *= -1
-    return wrapped(walkers)
+    def around(self, modes: FloatArray, count: int, random: np.random.Generator) -> FloatArray:
+        """Walkers from the Gaussians at these points, drawn in until each is likely enough."""
+        centres, roots = self.gaussians(modes)
+        which = np.arange(count) % len(modes)
+        steps = np.vecmat(random.standard_normal((count, self.size)), roots[which])
+        centres, floors = centres[which], self.ln_posterior(centres)[which] - self.size
+        unlikely = np.arange(count)
+        for _ in range(30):
+            ln_density = self.ln_posterior(centres[unlikely] + steps[unlikely])
+            if not (unlikely := unlikely[~(ln_density > floors[unlikely])]).size:
+                break
+            steps[unlikely] *= -0.5
+        steps[unlikely] = 0
+        return self.wrapped(centres + steps)
 
+    def _best_given_the_rest(self, points: FloatArray) -> FloatArray:
+        start = points.clip(0, 1)
+        start[:, STRONG] = self._planet.point[STRONG]
+        start = timing_compensated(self.space, depth_compensated(self.space, start), self._seen)
+        return self._conditional.fitted(start.clip(0, 1))[:, STRONG]
 
-def precisions(likelihood: Likelihood, points: FloatArray) -> FloatArray:
-    """(k, 15, 15) inverse covariances of walkers near the points, with the prior as a Gaussian."""
-    curvature = normal_equations(likelihood, points)[0][:, _AS_WALKER][:, :, _AS_WALKER]
-    return np.asarray(curvature + np.eye(WALKER_SIZE) / axis.UNIFORM_VARIANCE)
-
-
-def ln_posterior(likelihood: Likelihood, walkers: FloatArray) -> FloatArray:
-    """(k,) log-densities of walkers, not normalised. Their integral is the evidence."""
-    space, points = likelihood.space, to_points(likelihood.space, walkers)
-    fewest, most = space.orbits
-    ln_jacobian = (walkers[:, ORBITS] - points[:, ORBITS]) * np.log(most / fewest)
-    return np.asarray(likelihood.ln_posterior(points) + ln_jacobian)
+    def _foreshortening(self, tilt: FloatArray, node: FloatArray) -> FloatArray:
+        """The log of the orbit's extent along the chord over its radius, in DISTANCE's unit."""
+        return np.asarray(
+            np.log(1.01 - (np.sin(node) * np.sin(tilt)) ** 2) / 2 / self._ln_distances
+        )

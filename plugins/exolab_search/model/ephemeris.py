@@ -68,11 +68,12 @@ class Ephemeris:
         """Whether each time lies between first and last contact."""
         return self.distance(time) <= self.duration / 2
 
-    def trial_planet(self, depth: float = 1.0) -> Planet:
+    def trial_planet(self, depth: float = 1.0, duration: float | None = None) -> Planet:
         """A typical planet with these transits, which are about `depth` per cent deep."""
         radius, b = 0.1 * depth**0.5, 0.4
+        share = min((duration or self.duration) / self.period, 0.45)
         chord = np.sqrt((1 + radius) ** 2 - b**2)
-        a = float(np.hypot(chord / np.sin(np.pi * self.duration / self.period), b))
+        a = float(np.hypot(chord / np.sin(np.pi * share), b))
         return Planet(radius=radius, a=a, b=b, t0=self.epoch, period=self.period, q1=0.4, q2=0.35)
 
     def windows(self, time: FloatArray, reach: float, fewest: int = 1) -> list[slice]:

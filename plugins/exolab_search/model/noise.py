@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -23,10 +24,10 @@ NEGLIGIBLE_REMAINDER = 0.003
 class Whitening:
     """The covariance C of n samples, as the linear map W for which χ² = rᵀ C⁻¹ r = |W r|².
 
-    The flux holds white noise of standard deviation σ, and the k columns of a design matrix B,
+    The flux holds white noise of standard deviation σ, and the k columns of a design matrix X,
     each times an unknown coefficient with a unit Gaussian prior. Marginalising the coefficients
-    gives C = diag(σ²) + B Bᵀ (Luger, Foreman-Mackey & Hogg 2017). With the singular value
-    decomposition B / σ = U S Vᵀ,
+    gives C = diag(σ²) + X Xᵀ (Luger, Foreman-Mackey & Hogg 2017). With the singular value
+    decomposition X / σ = U S Vᵀ,
 
         W = (1 − U (1 − (1 + S²)^−½) Uᵀ) diag(1 / σ)
 
@@ -42,36 +43,36 @@ class Whitening:
 
     @classmethod
     def of(cls, error: FloatArray, shapes: FloatArray) -> Self:
-        """For the (n,) errors σ and the (n, k) design matrix B, both in the flux's unit."""
+        """For the (n,) errors σ and the (n, k) design matrix X, both in the flux's unit."""
         basis, sizes, _ = np.linalg.svd(shapes / error[:, None], full_matrices=False)
         kept = sizes**2 > NEGLIGIBLE_VARIANCE
         return cls(1 / error, basis[:, kept], sizes[kept] ** 2)
 
     @property
     def design(self) -> FloatArray:
-        """(n, rank), a B with orthogonal columns that gives this covariance."""
+        """(n, rank), a X with orthogonal columns that gives this covariance."""
         return self.basis * np.sqrt(self.variances) / self.weight[:, None]
+
+    @cached_property
+    def removed(self) -> FloatArray:
+        """(n, rank), the V for which W = (1 − V Vᵀ) diag(1 / σ)."""
+        return np.asarray(self.basis * np.sqrt(1 - 1 / np.sqrt(1 + self.variances)))
 
     def __call__(self, residuals: FloatArray) -> FloatArray:
         """W r: (..., n) residuals with this covariance become independent, of variance 1."""
         scaled = residuals * self.weight
         if self.variances.size:
-            removed = 1 - 1 / np.sqrt(1 + self.variances)
-            scaled -= (scaled @ self.basis * removed) @ self.basis.T
+            scaled -= scaled @ self.removed @ self.removed.T
         return scaled
 
-    def transposed(self, white: FloatArray) -> FloatArray:
-        """Wᵀ w, the v for which `v @ residuals` equals `white @ self(residuals)`."""
-        return self(white / self.weight) * self.weight
+    @cached_property
+    def absorbed(self) -> FloatArray:
+        """(n, rank), the A for which C⁻¹ = diag(1 / σ) (1 − A Aᵀ) diag(1 / σ)."""
+        return np.asarray(self.basis * np.sqrt(self.variances / (1 + self.variances)))
 
     def explained(self, residuals: FloatArray) -> FloatArray:
-        """B Bᵀ C⁻¹ r, the likeliest trend and correlated noise in these residuals."""
-        return residuals - self.transposed(self(residuals)) / self.weight**2
-
-    @property
-    def absorbed(self) -> FloatArray:
-        """The (n, rank) A for which C⁻¹ = diag(1 / σ²) − A Aᵀ, by Woodbury's identity."""
-        return self.basis * np.sqrt(self.variances / (1 + self.variances)) * self.weight[:, None]
+        """X Xᵀ C⁻¹ r, the likeliest trend and correlated noise in (..., n) residuals."""
+        return np.asarray(residuals * self.weight @ self.absorbed @ self.absorbed.T / self.weight)
 
 
 @dataclass(frozen=True)
@@ -141,7 +142,7 @@ class Noise:
         return Whitening.of(error, self.shapes(time, error))
 
     def shapes(self, time: FloatArray, error: FloatArray) -> FloatArray:
-        """The (n, k) design matrix B, for which B Bᵀ is the covariance of all but white noise."""
+        """The (n, k) design matrix X, for which X Xᵀ is the covariance of all but white noise."""
         columns: list[np.ndarray] = [np.empty((time.size, 0))]
         if self.trend is not None:
             scaled = np.interp(time, time[[0, -1]], [-1, 1])

@@ -25,14 +25,17 @@ Fraction = Annotated[float, pydantic.Field(ge=0, le=1)]
 PositiveFraction = Annotated[float, pydantic.Field(gt=0, le=1)]
 _PAIR, _ORDERED = pydantic.BeforeValidator(_as_pair), pydantic.AfterValidator(_ordered)
 Fractions = Annotated[tuple[Fraction, Fraction], _PAIR, _ORDERED]
+Eccentricity = Annotated[float, pydantic.Field(ge=0, le=0.9)]
+Eccentricities = Annotated[tuple[Eccentricity, Eccentricity], _PAIR, _ORDERED]
+Degrees = Annotated[float, held_in("deg")]
 PositiveFractions = Annotated[tuple[PositiveFraction, PositiveFraction], _PAIR, _ORDERED]
 
 
 class Prior(exolab.Options):
     """What the searches assume of the planet and the moon: ranges, of which one number fixes one.
 
-    The moon's distance and period are independent, so the planet's mass is free. Its orbit is
-    circular, every orientation is equally likely, and it reaches at most to the Hill radius
+    The moon's distance and period are independent, so the planet's mass is free. Every
+    orientation of its orbit is equally likely, and it reaches at most to the Hill radius
     a (M / 3 M★)^⅓. Uniform q1 and q2 cover every physical quadratic limb darkening (Kipping 2013).
 
     A Bayes factor depends on these ranges: doubling one that the data rule out halves it.
@@ -50,14 +53,22 @@ class Prior(exolab.Options):
     """Of the moon, in days; log-uniform."""
     longest_period: Days | None = None
     """Never more than the period at the Hill radius, which is the planet's over √3."""
-    max_inclination: Annotated[float, held_in("deg")] = pydantic.Field(default=90.0, gt=0, le=90)
+    moon_period: Days | None = None
+    """Fixes the moon's period, in days, in place of that range."""
+    moon_eccentricity: Eccentricities = (0.0, 0.0)
+    """Uniform, with the periastron anywhere."""
+    max_inclination: Degrees = pydantic.Field(default=90.0, gt=0, le=90)
     """In degrees. 90 allows any tilt: a retrograde orbit transits as a prograde one does."""
     planet_radius: PositiveFractions = (0.001, 0.5)
     """In stellar radii; log-uniform."""
+    planet_eccentricity: Eccentricities = (0.0, 0.0)
+    """Uniform. The planet's distance follows from it and the transit's duration."""
+    planet_omega: Annotated[tuple[Degrees, Degrees], _PAIR, _ORDERED] = (0.0, 360.0)
+    """The argument of periastron of an eccentric planet, in degrees; uniform."""
     duration_factor: float = pydantic.Field(default=3.0, gt=1, le=10)
     """The true duration lies within this factor of the catalogue's; log-uniform."""
     timing: float = pydantic.Field(default=1.0, gt=0, le=10)
-    """How far, in durations, the catalogue may misplace the middle transit, and the others
+    """How far, in durations, the middle transit may lie from where it was located, and the others
     relative to it; uniform."""
     q1: Fractions = (0.0, 1.0)
     """Limb darkening; uniform."""
@@ -77,4 +88,4 @@ class Prior(exolab.Options):
     def reach(self, ephemeris: Ephemeris) -> float:
         """The days from the catalogue's mid-transit that a moon can reach, with room for timing."""
         orbit = ephemeris.period * self.farthest / math.tau
-        return orbit + ephemeris.duration * (1 + self.timing)
+        return orbit * (1 + self.moon_eccentricity[1]) + ephemeris.duration * (1 + self.timing)

@@ -13,7 +13,7 @@ import numpy as np
 from exolab import FloatArray
 from exolab_search.model import parameters as axis
 from exolab_search.model.likelihood import Likelihood, batches
-from exolab_search.model.parameters import DIMENSIONS, ORBITS, ParameterSpace
+from exolab_search.model.parameters import ORBITS, ParameterSpace
 
 STEP = 1e-6
 """Of finite differences, in the unit cube."""
@@ -53,7 +53,7 @@ class Fits:
 def least_squares(
     likelihood: Likelihood, starts: FloatArray, steps: int, tolerance: float = 0.02
 ) -> Fits:
-    """Minimise χ² from (k, 7) or (k, 14) starts, until it gains less than `tolerance` a step.
+    """Minimise χ² from k points, until it gains less than `tolerance` a step.
 
     With the whitened residuals r and the model's Jacobian J, a step δ solves (J Jᵀ + λ) δ = J r
     (Levenberg 1944, Marquardt 1963). The points stay inside the prior.
@@ -76,41 +76,31 @@ def least_squares(
     return Fits.ranked(points, chi2)
 
 
-def normal_equations(likelihood: Likelihood, points: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """J Jᵀ (k, d, d) and J r (k, d) by forward differences. With a moon d is 15, as in `_moved`."""
-    size, sizes = points.shape[1], np.where(points < 0.5, STEP, -STEP)
-    if size == DIMENSIONS:
-        alias = _alias_step(likelihood.space, points)
-        sizes = np.column_stack([sizes, np.copysign(alias, sizes[:, ORBITS])])
-    steps = sizes[:, None, :] * np.eye(sizes.shape[1] + 1, sizes.shape[1], k=-1)
-    probes, products = _moved(likelihood.space, points[:, None, :], steps), []
-    for rows in batches(len(points), len(likelihood.samples) * size):
-        white = likelihood.residuals(probes[rows].reshape(-1, size))
+def normal_equations(
+    likelihood: Likelihood, probes: FloatArray, sizes: FloatArray
+) -> tuple[FloatArray, FloatArray]:
+    """J Jᵀ (k, d, d) and J r (k, d), by forward differences.
+
+    `probes` holds k points, each followed by its d neighbours, which lie (k, d) `sizes` away.
+    """
+    products = []
+    for rows in batches(len(probes), len(likelihood.samples) * probes.shape[1], fewest=1):
+        white = likelihood.residuals(probes[rows].reshape(-1, probes.shape[2]))
         white = white.reshape(-1, probes.shape[1], white.shape[1])
-        white[:, 1:] = (white[:, :1] - white[:, 1:]) / sizes[rows, :, None]
+        white[:, 1:] -= white[:, :1]
         products.append(white[:, 1:] @ white.mT)
-    both = np.concatenate(products)
-    return both[..., 1:], both[..., 0]
-
-
-def _moved(space: ParameterSpace, points: FloatArray, steps: FloatArray) -> FloatArray:
-    """Points after steps. With a moon, step ORBITS is the advance and a 15th is the alias."""
-    result = points + steps[..., : points.shape[-1]]
-    if points.shape[-1] == DIMENSIONS:
-        aliases = np.round(steps[..., DIMENSIONS] / _alias_step(space, points))
-        count = space.orbit_count(points[..., ORBITS]) + steps[..., ORBITS] + aliases
-        result[..., ORBITS] = space.orbit_coordinate(count)
-    return result
+    both = np.concatenate(products) / sizes[:, :, None]
+    return both[..., 1:] / sizes[:, None, :], -both[..., 0]
 
 
 def confined(space: ParameterSpace, points: FloatArray) -> FloatArray:
     """The nearest points inside the prior, at the same advance in phase where there is one."""
     points = points.copy()
-    if points.shape[1] == DIMENSIONS:
+    if points.shape[1] == space.size:
         # A mirror image across the transit chord has the same light curve.
         points[:, axis.NODE] += 0.5 * ((points[:, axis.IMPACT] < 0) ^ (points[:, axis.TILT] < 0))
         points[:, axis.TILT] = np.abs(points[:, axis.TILT])
-        points[:, axis.ANGLES] %= 1
+        points[:, space.angles] %= 1
         (fewest, most), count = space.orbits, space.orbit_count(points[:, ORBITS])
         excess = np.ceil((count - most).clip(0) - 1e-9) - np.ceil((fewest - count).clip(0) - 1e-9)
         points[:, ORBITS] = space.orbit_coordinate(count - excess)
@@ -125,22 +115,33 @@ def neighbouring_aliases(space: ParameterSpace, point: FloatArray) -> FloatArray
     return confined(space, points)
 
 
-def _alias_step(space: ParameterSpace, points: FloatArray) -> FloatArray:
-    """How far one more orbit moves the ORBITS coordinate."""
-    fewest, most = space.orbits
-    return np.asarray(1 / (space.orbit_count(points[..., ORBITS]) * np.log(most / fewest)))
+def _moved(space: ParameterSpace, points: FloatArray, steps: FloatArray) -> FloatArray:
+    """Points after steps. With a moon, step ORBITS is the advance, and a last one the alias."""
+    own = steps[..., : points.shape[-1]]
+    result = points + own
+    if points.shape[-1] == space.size:
+        aliases = np.round(steps[..., -1] / space.alias_step(points[..., ORBITS]))
+        count = space.orbit_count(points[..., ORBITS]) + own[..., ORBITS] + aliases
+        result[..., ORBITS] = space.orbit_coordinate(count)
+    return result
 
 
 def _trials(likelihood: Likelihood, points: FloatArray, ladder: FloatArray) -> FloatArray:
     """(k, dampings, d) next points."""
     space, size = likelihood.space, points.shape[1]
-    curvature, gradient = normal_equations(likelihood, points)
-    free = _free(points, gradient)
+    sizes = np.where(points < 0.5, STEP, -STEP)
+    if size == space.size:
+        alias = space.alias_step(points[:, [ORBITS]])
+        sizes = np.hstack([sizes, np.copysign(alias, sizes[:, [ORBITS]])])
+    nudges = sizes[:, None, :] * np.eye(sizes.shape[1] + 1, sizes.shape[1], k=-1)
+    curvature, gradient = normal_equations(
+        likelihood, _moved(space, points[:, None], nudges), sizes
+    )
+    free = _free(space, points, gradient)
     curvature, gradient = curvature * free[:, None, :] * free[:, :, None], gradient * free
     damped = curvature[:, None] + ladder[:, :, None, None] * np.eye(free.shape[1])
     steps = np.asarray(np.linalg.solve(damped, gradient[:, None, :, None])[..., 0], dtype=float)
-    if size == DIMENSIONS:
-        alias = _alias_step(space, points)[:, None]
+    if size == space.size:
         steps[..., size] = np.round(steps[..., size] / alias) * alias
         rest = gradient[:, None, :size] - damped[..., :size, size] * steps[..., size:]
         steps[..., :size] = np.linalg.solve(damped[..., :size, :size], rest[..., None])[..., 0]
@@ -148,12 +149,13 @@ def _trials(likelihood: Likelihood, points: FloatArray, ladder: FloatArray) -> F
     return confined(space, trials.reshape(-1, size)).reshape(trials.shape)
 
 
-def _free(points: FloatArray, gradient: FloatArray) -> FloatArray:
+def _free(space: ParameterSpace, points: FloatArray, gradient: FloatArray) -> FloatArray:
     """0 for the directions in which χ² falls toward a bound that the point is on, else 1."""
-    has_moon = points.shape[1] == DIMENSIONS
-    at = np.column_stack([points, points[:, ORBITS]]) if has_moon else points
-    at_low, at_high = (at <= 0) & (gradient < 0), (at >= 1) & (gradient > 0)
-    at_low[:, axis.IMPACT] = False
-    if has_moon:
-        at_low[:, [axis.TILT, *axis.ANGLES]] = at_high[:, axis.ANGLES] = False
-    return np.where(at_low | at_high, 0.0, 1.0)
+    unbounded = points.copy()
+    unbounded[:, axis.IMPACT] = points[:, axis.IMPACT].clip(STEP)
+    if points.shape[1] == space.size:
+        unbounded[:, axis.TILT] = points[:, axis.TILT].clip(STEP)
+        unbounded[:, space.angles] = 0.5
+        unbounded = np.hstack([unbounded, points[:, [ORBITS]]])
+    is_held = ((unbounded <= 0) & (gradient < 0)) | ((unbounded >= 1) & (gradient > 0))
+    return np.where(is_held, 0.0, 1.0)

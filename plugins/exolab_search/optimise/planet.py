@@ -1,10 +1,13 @@
-"""The fit of the planet alone."""
+"""The planet alone: where its transits are, and its best fit."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from exolab import FloatArray
 from exolab_search.model.likelihood import Likelihood
 from exolab_search.model.parameters import DURATION, IMPACT, MIDTIME, PERIOD, RADIUS
+from exolab_search.model.prior import Prior
 from exolab_search.optimise.least_squares import Fits, least_squares
 from exolab_search.optimise.transits import TransitFinder
 
@@ -12,31 +15,78 @@ TRIAL_IMPACTS, TRIAL_DURATIONS = (0.2, 0.6, 0.85), (0.5, 0.3, 0.7)
 """In the unit cube. Impact parameter and limb darkening trade off, so one start is not enough."""
 TRIALS_PER_DURATION = 4
 """Of the mid-times, so that some trial overlaps seven eighths of the transit."""
+ANY_PLANET = {
+    "planet_radius": (0.001, 1.0),
+    "duration_factor": 10.0,
+    "q1": (0.0, 1.0),
+    "q2": (0.0, 1.0),
+}
+FARTHEST = 5.0
+"""In durations: how far from the catalogue the transits are looked for."""
+DETECTED = 50.0
+"""The gain in χ² of a planet that noise does not mimic anywhere in that range."""
+MISFIT = 12.0
+"""The χ² beyond which a prior keeps the planet from its transits. Noise gives it once in 100."""
 
 
-def fit_planet(exact: Likelihood, binned: Likelihood) -> Fits:
-    """The best fit without a moon, from the ephemeris of the prior that matches the data best."""
-    _, start = max((_best_ephemeris(binned, one) for one in TRIAL_DURATIONS), key=lambda x: x[0])
+def locating_prior(period: float, duration: float) -> Prior:
+    """The planets among which the transits are located, whatever the caller's prior."""
+    timing = min(FARTHEST, 0.4 * period / duration)
+    return Prior(timing=timing, moon_period=1.0).model_copy(update=ANY_PLANET)
+
+
+def locate(likelihood: Likelihood) -> tuple[Likelihood, FloatArray]:
+    """The likelihood with its prior centred on the transits, and the planet's best fit in it.
+
+    A moon would make up for a planet that a wrong catalogue or a narrow prior keeps from its
+    transits. So the planet is first fitted freely. Its epoch and period become the ephemeris, and
+    if the prior's other ranges fit worse, they give way to `ANY_PLANET`.
+    """
+    catalogue, prior = likelihood.space.ephemeris, likelihood.space.prior
+    free = likelihood.within(prior=locating_prior(catalogue.period, catalogue.duration))
+    fit = fit_planet(free)
+    if np.sum(likelihood.whiten(likelihood.samples.flux - 1) ** 2) < fit.chi2[0] + DETECTED:
+        return likelihood, fit_planet(likelihood).best
+    planet, _ = free.space.records(fit.best)
+    located = likelihood.within(ephemeris=replace(catalogue, period=planet.period, epoch=planet.t0))
+    start = located.space.planet_like(free.space, fit.best)
+    if (np.abs(start - 0.5) <= 0.5).all():
+        return located, start
+    if (own := fit_planet(located)).chi2[0] < fit.chi2[0] + MISFIT:
+        return located, own.best
+    located = located.within(prior=prior.model_copy(update=ANY_PLANET))
+    return located, located.space.planet_like(free.space, fit.best).clip(0, 1)
+
+
+def fit_planet(likelihood: Likelihood, start: FloatArray | None = None) -> Fits:
+    """The best fit without a moon, from `start` or the ephemeris that matches the data best."""
+    if start is None:
+        trials = [_best_ephemeris(likelihood, duration) for duration in TRIAL_DURATIONS]
+        _, start = max(trials, key=lambda trial: trial[0])
     starts = np.tile(start, (len(TRIAL_IMPACTS), 1))
     starts[:, IMPACT] = TRIAL_IMPACTS
-    rough = least_squares(binned, starts, steps=15, tolerance=0.1)
-    return least_squares(exact, rough.points[:1], steps=50, tolerance=0.003)
+    rough = least_squares(likelihood, starts, steps=15, tolerance=0.1)
+    return least_squares(likelihood, rough.points[:1], steps=50, tolerance=0.01)
 
 
 def _best_ephemeris(likelihood: Likelihood, duration: float) -> tuple[float, FloatArray]:
-    """The signal-to-noise and the (7,) point of the best match with this duration."""
-    space, point = likelihood.space, np.full(7, 0.5)
-    ln_radii, steps = np.log(space.prior.planet_radius), TRIALS_PER_DURATION * space.prior.timing
-    point[[RADIUS, DURATION, IMPACT]] = np.interp(np.log(0.1), ln_radii, [0, 1]), duration, 0.2
-    trial, unit = space.records(point)[0], np.linspace(-1, 1, 2 * int(np.ceil(steps)) + 1)
+    """The signal-to-noise and the point of the best match, at this DURATION coordinate."""
+    space = likelihood.space
+    days = space.ephemeris.duration * space.prior.duration_factor ** (2 * duration - 1)
+    trial = space.ephemeris.trial_planet(duration=days)
+    unit = np.linspace(-1, 1, 2 * int(np.ceil(TRIALS_PER_DURATION * space.prior.timing)) + 1)
     reach = space.midtime_range * (2.5 if space.span else 1)
     finder = TransitFinder(likelihood.visits, trial, np.linspace(-reach, reach, 4 * unit.size + 1))
+    lines = np.stack(np.meshgrid(unit, unit), axis=-1).reshape(-1, 2)
     # Where the data cannot tell, the catalogue wins.
-    lines = np.array(sorted(((a, b) for a in unit for b in unit), key=np.linalg.norm))
-    slopes = [np.ones(finder.numbers.size), finder.numbers - space.middle]
-    signals, depths = finder.together(lines * [space.midtime_range, space.period_range] @ slopes)
+    lines = lines[np.argsort(np.vecdot(lines, lines), kind="stable")]
+    delays = space.midtime_range * lines[:, :1]
+    delays = delays + space.period_range * lines[:, 1:] * (finder.numbers - space.middle)
+    signals, depths = finder.together(delays)
     best = signals.argmax()
-    radius = trial.radius * np.sqrt(max(depths[best], 1e-4))
-    point[RADIUS] = np.interp(np.log(radius), ln_radii, [0, 1])
+    ln_radius = np.log(trial.radius * np.sqrt(max(depths[best], 1e-4)))
+    point = np.full(space.planet_size, 0.5)
+    point[RADIUS] = np.interp(ln_radius, np.log(space.prior.planet_radius), [0, 1])
+    point[DURATION] = duration
     point[[MIDTIME, PERIOD]] = (1 + lines[best]) / 2
     return signals[best], point

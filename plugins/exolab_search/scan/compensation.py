@@ -11,7 +11,7 @@ SLOWEST = 0.3
 
 
 def depth_compensated(space: ParameterSpace, points: FloatArray) -> FloatArray:
-    """(k, 14) points with a smaller planet where a close moon deepens the transit."""
+    """Points with a smaller planet where a close moon deepens the transit."""
     system, points = by_name(space.parameters(points)), points.copy()
     added = (system["moon_radius"] / system["planet_radius"]) ** 2
     shrinking = np.log1p(added * np.exp(-(system["moon_a"] ** 2))) / 2

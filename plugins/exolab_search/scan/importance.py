@@ -33,7 +33,7 @@ class ImportanceSampler:
     def propose(self, count: int) -> FloatArray:
         """New points, whose target densities the caller must `record` next."""
         defensive = round(DEFENSIVE * count) if len(self.points) else count
-        new = _latin_hypercube(defensive, self.points.shape[1], self.random)
+        new = latin_hypercube(defensive, self.points.shape[1], self.random)
         density = np.full(count, defensive / count)
         if defensive < count:
             kernels = self._adapted()
@@ -74,7 +74,7 @@ class _Kernels:
 
     def draw(self, count: int, random: np.random.Generator) -> FloatArray:
         which = (np.arange(count) + random.integers(len(self.centres))) % len(self.centres)
-        unit = _latin_hypercube(count, self.centres.shape[1], random)
+        unit = latin_hypercube(count, self.centres.shape[1], random)
         steps = ndtri(self.below[which] + self.inside[which] * unit)
         return np.asarray(self.centres[which] + self.widths[which] * steps).clip(1e-12, 1 - 1e-12)
 
@@ -93,6 +93,7 @@ def resample(weights: FloatArray, count: int, random: np.random.Generator) -> np
     return np.asarray(np.searchsorted(cumulative, levels))
 
 
-def _latin_hypercube(count: int, size: int, random: np.random.Generator) -> FloatArray:
+def latin_hypercube(count: int, size: int, random: np.random.Generator) -> FloatArray:
+    """(count, size) points in the unit cube, one in each of `count` slices of every axis."""
     cells = random.permuted(np.tile(np.arange(count), (size, 1)), axis=1).T
     return np.asarray((cells + random.random(cells.shape)) / count)

@@ -8,34 +8,40 @@ to the true likelihood but not exact: they say where to look.
 import numpy as np
 from scipy.special import logsumexp
 
-from exolab import FloatArray, fold
+from exolab import FloatArray
 from exolab_search.model import parameters as axis
-from exolab_search.model.likelihood import Likelihood, batches
+from exolab_search.model.likelihood import Likelihood
 from exolab_search.optimise.linearised import LinearPlanet
-from exolab_search.scan import lattice
 from exolab_search.scan.compensation import depth_compensated, timing_compensated
 from exolab_search.scan.importance import ImportanceSampler
-from exolab_transit import by_name, light_curves
+from exolab_search.scan.lattice import Lattice, fold
+from exolab_search.scan.templates import TERMS, Templates, levels_of, score_at, visit_terms
+from exolab_transit import by_name, jit
 
-SHAPE = [axis.MOON_RADIUS, axis.DISTANCE, axis.ORBITS, axis.MASS, axis.TILT, axis.NODE]
 ROUNDS = (160, 160, 200, 280)
 """The shapes of each first round. Later ones are larger, since their proposals are better."""
-INNER_TIER = 0.8
-"""In stellar radii. Each further tier of orbits is twice as wide, and has twice the phases."""
-FEWEST_PHASES, MOST_PHASES, MOST_ADVANCES = 8, 32, 512
-"""The lattice's size: about a stellar radius between phases, within bounds on its cost."""
+TEMPERING = 0.75
+"""The power of the likelihood in a fine scan, whose scores of a strong moon are off by a few."""
+FAINT, FAINT_DETAIL = 4.0, 0.25
+"""A moon of less signal-to-noise has no sharp peak in phase, so a few phases stand for all."""
+WIDE_FLOOR = 2.5
+"""How much lower the floor is for wide orbits, whose dips no other planet can take up."""
+NEGLIGIBLE = 14.0
+"""How far below the highest log-likelihood a term can be left out of a sum."""
+LN_MEAN, ADVANCE, PHASE, SCORE = range(4)
+"""What `_marginalise` gives for each shape, before the overlaps with the planet's directions."""
 
 
 class Scan:
     """Moons drawn roughly from their posterior, each with its score and its weight.
 
-    With s a moon's whitened signal, r the whitened residuals of the planet alone, and Q the
+    With s a moon's whitened signal, r the whitened residuals of the planet alone, and D the
     orthonormal directions in which that planet can change, the score is the log-likelihood ratio
 
-        s · r − |s|² / 2 + |Q s|² / 2
+        s · r − |s|² / 2 + |D s|² / 2
 
     No score counts as less than `ln_floor`: a moon that this planet rules out may suit another
-    that fits as well.
+    that fits as well. A fine scan has twice the phases, and is tempered.
     """
 
     def __init__(
@@ -44,21 +50,22 @@ class Scan:
         planet: FloatArray,
         random: np.random.Generator,
         ln_floor: float = -1e30,
+        is_fine: bool = False,
+        rounds: tuple[int, ...] = ROUNDS,
     ) -> None:
         self.likelihood, self.random, self.ln_floor = likelihood, random, ln_floor
-        self.planet = linear = LinearPlanet(likelihood, planet)
-        self.shapes = ImportanceSampler(len(SHAPE), random)
-        self.points = np.empty((0, axis.DIMENSIONS))
+        self.planet, size = LinearPlanet(likelihood, planet), likelihood.space.size
+        self._shape = [index for index in range(len(planet) - size, 0) if index != axis.PHASE]
+        self.shapes = ImportanceSampler(len(self._shape), random)
+        self.points = np.empty((0, size))
         """For each shape a phase and an advance, drawn in proportion to their likelihood."""
-        self.shifts = np.empty((0, len(planet)))
+        self.shifts = np.empty((0, axis.CIRCULAR))
         """The steps by which the planet makes room for each moon."""
         self.scores = np.empty(0)
-        directions = linear.root @ linear.jacobian
-        residuals = linear.residuals - directions @ linear.residuals @ directions
-        self._filters = likelihood.transposed(np.vstack([residuals, directions]))
-        self._seen = linear.observed_transits()
-        self._tiers: dict[int, lattice.Tier] = {}
-        for count in ROUNDS:
+        self.is_fine, self.power = is_fine, TEMPERING if is_fine else 1.0
+        self.seen = self.planet.observed_transits()
+        self._templates: dict[tuple[int, float], Templates] = {}
+        for count in rounds:
             self.extend(count)
 
     @property
@@ -66,97 +73,135 @@ class Scan:
         """The log of the mean likelihood ratio over the moon's prior: roughly ln B."""
         return float(logsumexp(self.shapes.ln_weights))
 
+    def share_above(self, score: float) -> float:
+        """The share of that mean which comes from moons of a higher score."""
+        return float(np.exp(self.shapes.ln_weights[self.scores > score] - self.ln_evidence).sum())
+
     def candidates(self, count: int) -> FloatArray:
-        """The (count, 14) points of highest score, each with the planet that suits it."""
+        """The `count` points of highest score, each with the planet that suits it."""
         best = np.argsort(-self.scores)[:count]
         points = self.points[best]
-        points[:, axis.PLANET] = self.planet.stepped(self.shifts[best]).clip(0, 1)
+        points[:, : len(self.planet.point)] = self.planet.stepped(self.shifts[best]).clip(0, 1)
         return points
 
     def extend(self, count: int) -> None:
         """Score another round of shapes."""
-        space, points = self.likelihood.space, np.empty((count, axis.DIMENSIONS))
-        points[:, axis.PLANET], points[:, SHAPE] = self.planet.point, self.shapes.propose(count)
+        space, planet = self.likelihood.space, self.planet.point
+        points = np.empty((count, space.size))
+        points[:, : len(planet)] = planet
+        points[:, self._shape] = self.shapes.propose(count)
         # Small moons are the hard ones to rule out, so the sampler's axis gives them more room.
         ln_jacobian = np.log(2 * points[:, axis.MOON_RADIUS])
         points[:, axis.MOON_RADIUS] **= 2
         points[:, axis.PHASE] = self.random.random(count)
-        distances = by_name(space.parameters(points))["moon_a"]
+        levels = levels_of(space.parameters(points))
         points = depth_compensated(space, points)
-        levels = np.ceil(np.log2(distances / INNER_TIER)).clip(0).astype(int)
-        results = np.empty((count, 3 + lattice.GROUP))
-        for level in np.unique(levels).tolist():
-            if level not in self._tiers:
-                self._tiers[level] = self._tier(level)
-            chosen = levels == level
-            points[chosen], results[chosen] = self._score(points[chosen], self._tiers[level])
-        ln_means, scores, projections = results[:, 0], results[:, 3], results[:, 4:]
-        shifts = timing_compensated(space, points, self._seen)[:, axis.PLANET] - self.planet.point
-        shifts -= (scores > self.ln_floor)[:, None] * projections @ self.planet.root
-        points[:, axis.PLANET] = self.planet.point
-        self.shapes.record(ln_means + space.ln_prior(points) + ln_jacobian)
+        results = np.empty((count, SCORE + TERMS))
+        floors = np.where(levels == 0, self.ln_floor, self.ln_floor - WIDE_FLOOR)
+        details = np.where(self._is_faint(points), FAINT_DETAIL, 1) * (2 if self.is_fine else 1)
+        for kind in sorted(set(zip(levels.tolist(), details.tolist(), strict=True))):
+            if kind not in self._templates:
+                self._templates[kind] = Templates(self.planet, *kind)
+            own = (levels == kind[0]) & (details == kind[1])
+            points[own], results[own] = self._score(
+                points[own], self._templates[kind], floors[own][0]
+            )
+        scores, overlaps = results[:, SCORE], results[:, SCORE + 1 :]
+        compensated = timing_compensated(space, points, self.seen)
+        shifts = compensated[:, : axis.CIRCULAR] - planet[: axis.CIRCULAR]
+        shifts -= (scores > floors)[:, None] * overlaps @ self.planet.root
+        points[:, : len(planet)] = planet
+        self.shapes.record(results[:, LN_MEAN] + space.ln_prior(points) + ln_jacobian)
         self.points = np.vstack([self.points, points])
         self.scores = np.append(self.scores, scores)
         self.shifts = np.vstack([self.shifts, shifts])
 
-    def _score(self, points: FloatArray, tier: lattice.Tier) -> tuple[FloatArray, FloatArray]:
-        """The points at a drawn phase and advance, and the results of `lattice.marginalise`."""
-        space, count, (advances, transits) = self.likelihood.space, len(points), tier.lags.shape
-        whole, advance = np.divmod(space.orbit_count(points[:, [axis.ORBITS]]), 1)
-        orbits = whole + (advance + np.arange(advances) / advances) % 1
-        priors = ((orbits >= space.orbits[0]) & (orbits <= space.orbits[1])) / orbits
-        priors /= priors.sum(axis=1, keepdims=True)
-        parameters = self._at_phases(points, tier.phases)
-        uniforms, results = self.random.random(count), np.empty((count, 3 + lattice.GROUP))
-        for rows in batches(count, tier.phases * max(tier.time.size, 1)):
-            templates = light_curves(tier.time, np.concatenate(parameters[rows]))
-            tables = np.empty((len(priors[rows]), transits, 2 * lattice.GROUP * tier.phases))
-            lattice.correlate(templates, tier, tables)
-            lattice.marginalise(
-                tables, tier.lags, priors[rows], self.ln_floor, uniforms[rows], results[rows]
+    def _is_faint(self, points: FloatArray) -> np.ndarray:
+        """Whether neither a moon's dips nor its pull can stand out, at any phase."""
+        system = by_name(self.likelihood.space.parameters(points))
+        dips = self.planet.signal_to_noise * (system["moon_radius"] / system["planet_radius"]) ** 2
+        swing = system["moon_a"] * system["moon_mass_ratio"] / system["planet_a"]
+        days = swing * system["planet_period"] / (2 * np.pi)
+        return np.asarray(np.hypot(dips, days / self.planet.timing_error / 2**0.5) < FAINT)
+
+    def _score(
+        self, points: FloatArray, templates: Templates, ln_floor: float
+    ) -> tuple[FloatArray, FloatArray]:
+        """The points at a drawn phase and advance, and the results of `_marginalise`."""
+        space, lattice = self.likelihood.space, templates.lattice
+        offsets, orbits, priors = templates.aliases(points)
+        uniforms, results = self.random.random(len(points)), np.empty((len(points), SCORE + TERMS))
+        for rows, signals in templates.signals(self._at_phases(points, templates)):
+            # A weaker signal and a weaker match scale the whole score by the power.
+            root = self.power**0.5
+            terms = visit_terms(
+                signals * root if self.is_fine else signals,
+                templates.columns,
+                templates.edges,
+                root,
             )
-        advance, phase = results[:, 1:3].T.astype(int)
-        points[:, axis.ORBITS] = space.orbit_coordinate(orbits[np.arange(count), advance])
-        points[:, axis.PHASE] = (points[:, axis.PHASE] + phase / tier.phases) % 1
+            _marginalise(
+                terms,
+                lattice,
+                offsets[rows],
+                priors[rows],
+                ln_floor,
+                uniforms[rows],
+                results[rows],
+            )
+        drawn = orbits[np.arange(len(points)), results[:, ADVANCE].astype(int)]
+        points[:, axis.ORBITS] = space.orbit_coordinate(drawn)
+        points[:, axis.PHASE] = (points[:, axis.PHASE] + results[:, PHASE] / lattice.phases) % 1
         return points, results
 
-    def _at_phases(self, points: FloatArray, phases: int) -> FloatArray:
-        """(k, phases, 14) model parameters."""
-        space, turns = self.likelihood.space, np.arange(phases) / phases
-        if len(self._seen) > 2:
-            parameters = np.repeat(space.parameters(points)[:, None], phases, axis=1)
-            by_name(parameters)["moon_phase"] += 2 * np.pi * turns
-            return parameters
+    def _at_phases(self, points: FloatArray, templates: Templates) -> FloatArray:
+        space, phases = self.likelihood.space, templates.lattice.phases
+        if len(self.seen) > 2:
+            return templates.turned(space.parameters(points))
         turned = np.repeat(points, phases, axis=0)
-        turned[:, axis.PHASE] += np.tile(turns, len(points))
-        parameters = space.parameters(timing_compensated(space, turned, self._seen))
+        turned[:, axis.PHASE] += np.tile(np.arange(phases) / phases, len(points))
+        parameters = space.parameters(timing_compensated(space, turned, [0]))
         return parameters.reshape(len(points), phases, -1)
 
-    def _tier(self, level: int) -> lattice.Tier:
-        likelihood, samples = self.likelihood, self.likelihood.samples
-        parameters = likelihood.space.parameters(self.planet.point[None])
-        [system] = by_name(parameters)
-        extent = (INNER_TIER * 2**level + 1 + system["planet_radius"]) / system["planet_a"]
-        reach = np.arcsin(min(extent, 1)) * system["planet_period"] / (2 * np.pi)
-        used = np.abs(fold(samples.time, system["planet_period"], system["planet_t0"])) <= reach
-        phases = min(FEWEST_PHASES * 2**level, MOST_PHASES)
-        advances = min(phases * -(-likelihood.space.span // 4), MOST_ADVANCES) or 1
-        lags = np.round(np.outer(np.arange(advances), likelihood.numbers) * phases / advances)
-        return lattice.Tier(
-            time=samples.time[used],
-            planet=light_curves(samples.time[used], parameters)[0],
-            inverse_variance=samples.error[used] ** -2,
-            columns=np.ascontiguousarray(self._columns(used)),
-            edges=np.searchsorted(np.flatnonzero(used), likelihood.edges),
-            phases=phases,
-            lags=lags.astype(np.int64) % phases,
-        )
 
-    def _columns(self, used: np.ndarray) -> FloatArray:
-        blocks = []
-        for rows, whitening in self.likelihood.whitenings:
-            # The same quadratic form, with no more columns than there are samples.
-            absorbed = np.linalg.qr(whitening.absorbed[used[rows]].T, mode="r")
-            blocks.append(np.vstack([self._filters[:, rows][:, used[rows]], absorbed]))
-        height = max(map(len, blocks))
-        return np.vstack([np.pad(block.T, ((0, 0), (0, height - len(block)))) for block in blocks])
+@jit(fastmath=True)
+def _marginalise(
+    terms: np.ndarray,
+    lattice: Lattice,
+    offsets: FloatArray,
+    priors: FloatArray,
+    ln_floor: float,
+    uniforms: FloatArray,
+    out: FloatArray,
+) -> None:
+    """Average each shape's likelihood over phase and advance, and draw one pair in proportion."""
+    phases, advances = lattice.phases, priors.shape[1]
+    by_shape = terms.reshape(len(terms), len(out), phases * TERMS)
+    table = np.empty((lattice.rows[-1], 2 * phases * TERMS), np.float32)
+    scores, weights = np.empty((advances, phases)), np.empty(advances * phases)
+    for shape in range(len(out)):
+        sums, highest = fold(lattice, by_shape[:, shape], offsets[shape], table), -1e300
+        for advance in range(advances):
+            row = sums[advance]
+            for phase in range(phases):
+                scores[advance, phase] = score = max(score_at(row, phase), ln_floor)
+                highest = max(highest, score) if priors[shape, advance] else highest
+        total, at_floor = 0.0, np.exp(ln_floor - highest)
+        for advance in range(advances):
+            prior = priors[shape, advance]
+            for phase in range(phases):
+                score = scores[advance, phase]
+                if prior and score > highest - NEGLIGIBLE:
+                    total += prior * (
+                        np.exp(np.float32(score - highest)) if score > ln_floor else at_floor
+                    )
+                weights[advance * phases + phase] = total
+        drawn = min(np.searchsorted(weights, uniforms[shape] * total, "right"), len(weights) - 1)
+        advance, phase = divmod(drawn, phases)
+        out[shape, LN_MEAN], out[shape, SCORE] = (
+            highest + np.log(total / phases),
+            scores[advance, phase],
+        )
+        out[shape, ADVANCE], out[shape, PHASE] = advance, phase
+        for item in range(1, TERMS):
+            out[shape, SCORE + item] = sums[advance, TERMS * phase + item]

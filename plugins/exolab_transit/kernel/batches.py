@@ -23,11 +23,10 @@ from exolab_transit.kernel.lanes import (
     total,
     where,
 )
-from exolab_transit.kernel.orbits import CIRCULAR, Shapes, System, is_possible, sky_at, system_of
+from exolab_transit.kernel.orbits import System, is_possible, shapes_of, sky_at, system_of
 from exolab_transit.kernel.shadow import CAPACITY, hidden_during, scene_of
 
-_SHAPES = types.UniTuple(types.float64, 4)  # type: ignore[no-untyped-call]
-_COLUMNS = 14
+_FLOAT = types.float64
 _BLOCKS = CAPACITY // WIDTH
 
 
@@ -82,9 +81,9 @@ def _gather(
     return found, cursor
 
 
-@jit(signature=(readable(2), readable(2), _SHAPES, types.float64, writable(2)))
+@jit(signature=(readable(2), readable(2), _FLOAT, _FLOAT, writable(2)))
 def fill_flux(
-    times: FloatArray, parameters: FloatArray, shapes: Shapes, exposure: float, out: FloatArray
+    times: FloatArray, parameters: FloatArray, exposure: float, tolerance: float, out: FloatArray
 ) -> bool:
     """Fill a row of `out` for each of `parameters`. False means that the times are out of order.
 
@@ -96,8 +95,9 @@ def fill_flux(
         time, flux = advanced(address(times), index * stride), advanced(address(out), index * count)
         if (index == 0 or stride) and not _in_order(time, count):
             return False
-        row = advanced(address(parameters), index * _COLUMNS)
-        level = 1.0 if is_possible(row) else math.nan
+        row = advanced(address(parameters), index * parameters.shape[1])
+        shapes = shapes_of(row, parameters.shape[1])
+        level = 1.0 if is_possible(row, shapes) else math.nan
         for start in range(0, count, WIDTH):
             store_before(flux, start, count, spread(level))
         if level != 1:
@@ -107,7 +107,7 @@ def fill_flux(
             found, cursor = _gather(
                 scene.system, exposure, (time, count), cursor, (starts, elapsed)
             )
-            hidden_during(scene, exposure, elapsed, found * WIDTH, hidden)
+            hidden_during(scene, exposure, tolerance, elapsed, found * WIDTH, hidden)
             for block in range(found):
                 start, light = int(starts[block]), 1.0 - load(hidden, block * WIDTH)
                 store_before(flux, start, count, maximum(light, 0.0))
@@ -125,13 +125,14 @@ def _flat_chi_squared(flux: Pointer, error: Pointer, count: int) -> float:
     return float(total(result))
 
 
-@jit(signature=(readable(1), readable(1), readable(1), readable(2), types.float64, writable(1)))
+@jit(signature=(readable(1), readable(1), readable(1), readable(2), _FLOAT, _FLOAT, writable(1)))
 def fill_chi_squared(
     time: FloatArray,
     flux: FloatArray,
     error: FloatArray,
     parameters: FloatArray,
     exposure: float,
+    tolerance: float,
     out: FloatArray,
 ) -> bool:
     """Fill `out`. False means that the times are out of order or the data cannot be used."""
@@ -142,15 +143,16 @@ def fill_chi_squared(
     starts, elapsed, hidden = scratch(_BLOCKS), scratch(CAPACITY), scratch(CAPACITY)
     times = (address(time), count)
     for index in range(len(parameters)):
-        row = advanced(address(parameters), index * _COLUMNS)
-        if not is_possible(row):
+        row = advanced(address(parameters), index * parameters.shape[1])
+        shapes = shapes_of(row, parameters.shape[1])
+        if not is_possible(row, shapes):
             out[index] = math.inf
             continue
-        scene, cursor = scene_of(system_of(row, CIRCULAR)), 0
+        scene, cursor = scene_of(system_of(row, shapes)), 0
         replaced, misfit = spread(0.0), spread(0.0)
         while cursor < count:
             found, cursor = _gather(scene.system, exposure, times, cursor, (starts, elapsed))
-            hidden_during(scene, exposure, elapsed, found * WIDTH, hidden)
+            hidden_during(scene, exposure, tolerance, elapsed, found * WIDTH, hidden)
             for block in range(found):
                 start = int(starts[block])
                 weight = 1.0 / load_before(address(error), start, count, math.inf)
@@ -163,9 +165,10 @@ def fill_chi_squared(
 
 
 @jit
-def fill_positions(time: FloatArray, row: FloatArray, shapes: Shapes, out: FloatArray) -> None:
+def fill_positions(time: FloatArray, row: FloatArray, out: FloatArray) -> None:
     """Fill the rows of `out` with the planet's x and y, then the moon's."""
-    system, count, target = system_of(address(row), shapes), len(time), address(out)
+    system = system_of(address(row), shapes_of(address(row), len(row)))
+    count, target = len(time), address(out)
     for start in range(0, count, WIDTH):
         sky = sky_at(system, load_before(address(time), start, count, system.t0) - system.t0)
         for axis, place in enumerate(sky[:4]):

@@ -74,7 +74,12 @@ class Sky(NamedTuple):
 
 Shapes = tuple[float, float, float, float]
 """The planet's `ecc` and `omega`, then the moon's."""
-CIRCULAR = (0.0, 0.0, 0.0, 0.0)
+
+
+@inline
+def shapes_of(row: Pointer, columns: int) -> Shapes:
+    """A row of 18 parameters ends in them, and one of 14 has circular orbits."""
+    return (row[14], row[15], row[16], row[17]) if columns > 14 else (0.0, 0.0, 0.0, 0.0)
 
 
 @inline
@@ -83,12 +88,18 @@ def _has_moon(row: Pointer) -> bool:
 
 
 @inner
-def is_possible(row: Pointer) -> bool:
-    """Whether `Planet` and `Moon` would accept these 14 parameters."""
+def is_possible(row: Pointer, shapes: Shapes) -> bool:
+    """Whether `Planet` and `Moon` would accept these parameters."""
+    ecc, omega, moon_ecc, moon_omega = shapes
+    if not (0 <= ecc < 1 and 0 <= moon_ecc < 1 and math.isfinite(omega + moon_omega)):
+        return False
+    distance = row[1] * (1 - ecc * ecc) / (1 + ecc * math.sin(omega)) if ecc else row[1]
     for column in range(14 if _has_moon(row) else 7):
         if not math.isfinite(row[column]):
             return False
-    size = (row[0] >= 0) & (row[1] > 1 + row[0]) & (abs(row[2]) <= row[1]) & (row[4] > 0)
+    size = (
+        (row[0] >= 0) & (row[1] * (1 - ecc) > 1 + row[0]) & (abs(row[2]) <= distance) & (row[4] > 0)
+    )
     darkening = (row[5] >= 0) & (row[5] <= 1) & (row[6] >= 0) & (row[6] <= 1)
     moon = (row[7] >= 0) & (row[8] >= 0) & (row[10] > 0) & (row[11] >= 0)
     return bool(size & darkening & (moon | (not _has_moon(row))))

@@ -47,7 +47,6 @@ _GAUSS_NODES = (0.5 - 0.5 / math.sqrt(3), 0.5 + 0.5 / math.sqrt(3))
 # Past a contact the hidden light grows as 1.9 brightness √radius depth^1.5, and a panel of length h
 # around it is off by at most 0.008 h^2.5 times the factors before the depth.
 _CONTACT_ERROR = 0.008 * 1.9
-_EXPOSURE_TOLERANCE = 3e-7
 _PANEL_GROWTH = 0.8
 _TURN_PER_PANEL = 0.25
 
@@ -148,11 +147,13 @@ class _Passage(NamedTuple):
 
 
 @inner
-def _passage(radius: float, other: float, path: float, brightness: float) -> _Passage:
+def _passage(
+    radius: float, other: float, path: float, brightness: float, tolerance: float
+) -> _Passage:
     if radius * other == 0:
         return _Passage(-_FAR, 0.0, 0.0, 1.0)
     sharpness = _CONTACT_ERROR * brightness * math.sqrt(min(radius, other))
-    panel = (_EXPOSURE_TOLERANCE * path / sharpness) ** 0.4
+    panel = (tolerance * path / sharpness) ** 0.4
     return _Passage(radius + other, abs(radius - other), path, max(panel, 1e-12))
 
 
@@ -169,16 +170,16 @@ def _panels_for(passage: _Passage, square: Lanes) -> tuple[Mask, Lanes]:
 
 @inner
 def _count_panels(
-    scene: Scene, exposure: float, elapsed: Pointer, count: int, panels: Pointer
+    scene: Scene, exposure: float, tolerance: float, elapsed: Pointer, count: int, panels: Pointer
 ) -> None:
     """Into how many two-node Gauss panels each exposure is split: most where edges touch."""
     system, star = scene.system, scene.star
     at_limb, at_centre = brightness_at(star, 0.4), brightness_at(star, 1.0)
     orbit, share = system.separation, system.planet_share
     drift, swing = system.barycentre.speed * exposure, orbit.speed * exposure
-    planet = _passage(system.planet_radius, 1.0, drift + share * swing, at_limb)
-    moon = _passage(system.moon_radius, 1.0, drift + (1 - share) * swing, at_limb)
-    mutual = _passage(system.planet_radius, system.moon_radius, swing, 1.5 * at_centre)
+    planet = _passage(system.planet_radius, 1.0, drift + share * swing, at_limb, tolerance)
+    moon = _passage(system.moon_radius, 1.0, drift + (1 - share) * swing, at_limb, tolerance)
+    mutual = _passage(system.planet_radius, system.moon_radius, swing, 1.5 * at_centre, tolerance)
     turn = orbit.rate * exposure * math.sqrt((1 + orbit.ecc) / (1 - orbit.ecc) ** 3)
     fewest = max(turn / _TURN_PER_PANEL, 1.0)
     for start in range(0, count, WIDTH):
@@ -218,14 +219,14 @@ def _average(panels: Lanes, values: Pointer, used: int) -> tuple[Lanes, int]:
 
 @inner
 def hidden_during(
-    scene: Scene, exposure: float, elapsed: Pointer, count: int, hidden: Pointer
+    scene: Scene, exposure: float, tolerance: float, elapsed: Pointer, count: int, hidden: Pointer
 ) -> None:
     """Fill `hidden` for `count` exposures around these times. `count` fills whole lanes."""
     if exposure == 0:
         hidden_at(scene, elapsed, count, hidden)
         return
     panels, nodes, values = scratch(CAPACITY), scratch(CAPACITY), scratch(CAPACITY)
-    _count_panels(scene, exposure, elapsed, count, panels)
+    _count_panels(scene, exposure, tolerance, elapsed, count, panels)
     begin = 0
     while begin < count:
         end, used = begin, 0

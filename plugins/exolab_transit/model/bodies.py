@@ -137,6 +137,9 @@ They are `planet_` radius, a, b, t0, period, q1 and q2, and `moon_` radius, a, p
 mass_ratio, inclination and node.
 """
 
+ECCENTRIC_NAMES = (*PARAMETER_NAMES, "planet_ecc", "planet_omega", "moon_ecc", "moon_omega")
+"""The 18 columns of `parameters` for orbits that may be eccentric."""
+
 NO_MOON = Moon(radius=0.0, a=0.0, phase=0.0, period=1.0, mass_ratio=0.0)
 
 
@@ -163,16 +166,19 @@ def to_parameters(planet: Planet, moon: Moon | None = None) -> FloatArray:
 
 
 def from_parameters(row: ArrayLike) -> tuple[Planet, Moon]:
-    """The records of one (14,) row of `parameters`, which undoes `to_parameters`.
+    """The records of one (14,) or (18,) row of `parameters`, which undoes `to_parameters`.
 
     If the moon's radius and mass ratio are 0, its other columns are not read. An impossible row,
     for which a batch gives NaN or infinity, raises an `InputError` that says why.
     """
     values = fractions(row, "A row of parameters")
-    if values.shape != (len(PARAMETER_NAMES),):
-        raise InputError(f"A row of parameters has the shape (14,), not {values.shape}.")
-    planet = dict(zip(_PLANET_FIELDS, values[:7].tolist(), strict=True))
-    moon = dict(zip(_MOON_FIELDS, values[7:].tolist(), strict=True))
+    if values.shape not in ((len(PARAMETER_NAMES),), (len(ECCENTRIC_NAMES),)):
+        raise InputError(f"A row of parameters has the shape (14,) or (18,), not {values.shape}.")
+    named = list(zip(ECCENTRIC_NAMES, values.tolist(), strict=False))
+    planet, moon = (
+        {name.removeprefix(body): value for name, value in named if name.startswith(body)}
+        for body in ("planet_", "moon_")
+    )
     absent = moon["radius"] == moon["mass_ratio"] == 0
     return Planet(**planet), NO_MOON if absent else Moon(**moon)
 

@@ -10,13 +10,20 @@ from exolab import FloatArray, InputError
 from exolab.arrays import days, fractions, require_same_zero
 from exolab.units import in_days, in_unit
 from exolab_transit.kernel import batches
-from exolab_transit.kernel.orbits import CIRCULAR, Shapes
 from exolab_transit.kernel.threads import share_rows
-from exolab_transit.model.bodies import NO_MOON, PARAMETER_NAMES, Moon, Planet, circular_part
+from exolab_transit.model.bodies import (
+    ECCENTRIC_NAMES,
+    NO_MOON,
+    PARAMETER_NAMES,
+    Moon,
+    Planet,
+    circular_part,
+)
 
 _T0 = PARAMETER_NAMES.index("planet_t0")
 # A call takes a few microseconds, so arrays of this very type skip the search for units.
 _FLOATS = np.dtype(np.float64)
+_TOLERANCE = 3e-7
 
 
 def light_curve(
@@ -31,18 +38,21 @@ def light_curve(
     that shape, and is exactly 1 out of transit. With an `exposure` in days, each value is the mean
     over that span around its time. It is good to about 1 ppm, and to 0.01 ppm without an exposure.
     """
-    row, shapes = _describe(planet, moon)
+    row = _describe(planet, moon)
     times = _times(time, row)
     flux = np.empty((1, times.size))
-    _fill_flux(times.ravel()[None], row[None], shapes, _checked(exposure), flux)
+    _fill_flux(times.ravel()[None], row[None], _checked(exposure), _TOLERANCE, flux)
     return flux.reshape(times.shape)
 
 
-def light_curves(time: ArrayLike, parameters: ArrayLike, exposure: float = 0.0) -> FloatArray:
+def light_curves(
+    time: ArrayLike, parameters: ArrayLike, exposure: float = 0.0, *, tolerance: float = _TOLERANCE
+) -> FloatArray:
     """(k, n) fluxes for (k, 14) `parameters`, at (n,) times for all or (k, n) times for each.
 
-    This is `light_curve` for many systems with circular orbits, on every core if that pays. The
-    columns are `PARAMETER_NAMES`, and `time` and `exposure` are in days.
+    This is `light_curve` for many systems, on every core if that pays. The columns are
+    `PARAMETER_NAMES`, or the 18 `ECCENTRIC_NAMES`. `time` and `exposure` are in days. `tolerance`
+    is the error in the flux that an exposure's mean may have: a larger one is faster.
 
     A moon with a radius and a mass ratio of 0 leaves the planet alone. An impossible row gives NaN,
     and `from_parameters` says what is wrong with it.
@@ -54,19 +64,25 @@ def light_curves(time: ArrayLike, parameters: ArrayLike, exposure: float = 0.0) 
     flux = np.empty((len(rows), times.shape[-1]))
     if times.ndim == 1 and len(rows) > 1 and not np.all(times[1:] >= times[:-1]):
         order = _order(times)
-        flux[:, order] = light_curves(times[order], rows, exposure)
+        flux[:, order] = light_curves(times[order], rows, exposure, tolerance=tolerance)
         return flux
 
     def work(part: slice) -> None:
         own = times[None] if times.ndim == 1 else times[part]
-        _fill_flux(own, rows[part], CIRCULAR, exposure, flux[part])
+        _fill_flux(own, rows[part], exposure, tolerance, flux[part])
 
     share_rows(work, len(rows))
     return flux
 
 
 def chi_squared(
-    time: ArrayLike, flux: ArrayLike, error: ArrayLike, parameters: ArrayLike, exposure: float = 0.0
+    time: ArrayLike,
+    flux: ArrayLike,
+    error: ArrayLike,
+    parameters: ArrayLike,
+    exposure: float = 0.0,
+    *,
+    tolerance: float = _TOLERANCE,
 ) -> FloatArray:
     """(k,) sums of ((flux − model) / error)², for (k, 14) `parameters` and one light curve.
 
@@ -84,9 +100,9 @@ def chi_squared(
 
     def work(part: slice) -> None:
         nonlocal data
-        if not batches.fill_chi_squared(*data, rows[part], exposure, result[part]):
+        if not batches.fill_chi_squared(*data, rows[part], exposure, tolerance, result[part]):
             data = _sorted(*data)
-            if not batches.fill_chi_squared(*data, rows[part], exposure, result[part]):
+            if not batches.fill_chi_squared(*data, rows[part], exposure, tolerance, result[part]):
                 raise InputError("χ² overflows: the errors are far too small for this flux.")
 
     share_rows(work, len(rows))
@@ -100,29 +116,29 @@ def sky_positions(time: ArrayLike, planet: Planet, moon: Moon | None = None) -> 
     it is in front and x² + y² < (1 + radius)². The bodies transit toward positive x, and pass
     behind the star half an orbit later. Without a moon, its position is the planet's.
     """
-    row, shapes = _describe(planet, moon)
+    row = _describe(planet, moon)
     times = _times(time, row).flatten()
     _require_finite("time", times)
     positions = np.empty((4, len(times)))
-    batches.fill_positions(times, row, shapes, positions)
+    batches.fill_positions(times, row, positions)
     return positions
 
 
-def _describe(planet: Planet, moon: Moon | None) -> tuple[FloatArray, Shapes]:
+def _describe(planet: Planet, moon: Moon | None) -> FloatArray:
     if not (isinstance(planet, Planet) and (moon is None or isinstance(moon, Moon))):
         given = " and ".join(type(body).__name__ for body in (planet, moon))
         raise InputError(f"The times come before a Planet and a Moon or None, not {given}.")
     moon = moon or NO_MOON
-    shapes = (float(planet.ecc), float(planet.omega), float(moon.ecc), float(moon.omega))
-    return np.array(circular_part(planet, moon), dtype=np.float64), shapes
+    shapes = (planet.ecc, planet.omega, moon.ecc, moon.omega)
+    return np.array(circular_part(planet, moon) + shapes, dtype=np.float64)
 
 
 def _fill_flux(
-    times: FloatArray, rows: FloatArray, shapes: Shapes, exposure: float, flux: FloatArray
+    times: FloatArray, rows: FloatArray, exposure: float, tolerance: float, flux: FloatArray
 ) -> None:
-    if not batches.fill_flux(times, rows, shapes, exposure, flux):
+    if not batches.fill_flux(times, rows, exposure, tolerance, flux):
         order = _order(times)
-        batches.fill_flux(np.take_along_axis(times, order, -1), rows, shapes, exposure, flux)
+        batches.fill_flux(np.take_along_axis(times, order, -1), rows, exposure, tolerance, flux)
         np.put_along_axis(flux, order, flux.copy(), -1)
 
 
@@ -149,8 +165,8 @@ def _rows(parameters: ArrayLike) -> FloatArray:
         rows = np.ascontiguousarray(parameters, dtype=np.float64)
     except TypeError:
         raise InputError("parameters are rows of numbers, as to_parameters gives them.") from None
-    if rows.ndim > 2 or rows.shape[-1] != len(PARAMETER_NAMES):
-        raise InputError(f"parameters must have the shape (k, 14), not {rows.shape}.")
+    if rows.ndim > 2 or rows.shape[-1] not in (len(PARAMETER_NAMES), len(ECCENTRIC_NAMES)):
+        raise InputError(f"parameters must have the shape (k, 14) or (k, 18), not {rows.shape}.")
     return rows if rows.ndim == 2 else rows[None]
 
 

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from exolab import FloatArray
-from exolab_search import Ephemeris, JointSearch, Prior, TransitFinder, Visit
+from exolab_search import Ephemeris, JointSearch, Prior, TransitFinder
 from exolab_transit import Moon, Planet
 from exolab_vet.fit.windows import NUDGE, Timing, TransitWindow
 from exolab_vet.settings import SETTINGS
@@ -21,7 +21,7 @@ TRIAL_DEPTHS = np.geomspace(1e-3, 30, 60)
 
 @dataclass(frozen=True)
 class FreeTimes:
-    """The planet alone, with each window's `delay` fitted. The target and every control pass here.
+    """The planet alone, with each window's `delay` fitted.
 
     Timing shifts have causes besides a moon, such as another planet's pull, so with the times
     free only a moon's own dips can count for it.
@@ -30,15 +30,18 @@ class FreeTimes:
     windows: Sequence[TransitWindow]
     ephemeris: Ephemeris
     prior: Prior
-    rough_planet: Planet
-    """The one from which the delays are counted, and whose slopes give the nuisance terms."""
+    rough: JointSearch
+    """The first fit. The delays count from its planet, whose slopes give the nuisance terms."""
 
     @classmethod
     def fit(cls, windows: Sequence[TransitWindow], ephemeris: Ephemeris, prior: Prior) -> Self:
         """Find the transits with a trial planet, fit the planet there, and find them again."""
-        first = cls(windows, ephemeris, prior, ephemeris.trial_planet())._timed(TRIAL_DEPTHS)
-        planet = JointSearch(list(map(_aligned, first.windows)), ephemeris, prior).planet
-        return replace(first, rough_planet=planet)._timed(np.ones(1))
+        windows = _timed(windows, ephemeris, prior, ephemeris.trial_planet(), TRIAL_DEPTHS)
+        changes = {"mass_ratio": (1e-5, 1e-5), "planet_eccentricity": (0.0, 0.0)}
+        aligned = [window.aligned() for window in windows]
+        rough = JointSearch(aligned, ephemeris, prior.model_copy(update=changes))
+        windows = _timed(windows, ephemeris, prior, rough.planet, np.ones(1))
+        return cls(windows, ephemeris, prior, rough)
 
     @cached_property
     def visits(self) -> list[TransitWindow]:
@@ -50,20 +53,16 @@ class FreeTimes:
         """Those visits moved onto one period, each with a small further delay marginalised too."""
         visits, step = [], NUDGE * self.ephemeris.duration
         for window in self.windows:
-            early, late = (window.delayed(self.rough_planet, days) for days in (-step, step))
+            early, late = (window.delayed(self.rough.planet, days) for days in (-step, step))
             slope = SETTINGS.delay_scatter * (late - early) / (2 * NUDGE)
             changes = np.column_stack([self._changes(window), slope])
-            visits.append(_aligned(window.marginalising(changes)))
+            visits.append(window.marginalising(changes).aligned())
         return visits
-
-    def dip_search(self, aligned: Sequence[Visit]) -> JointSearch:
-        """For a massless moon: its pull on the planet tells nothing where times are free."""
-        massless = self.prior.model_copy(update={"mass_ratio": (1e-5, 1e-5)})
-        return JointSearch(aligned, self.ephemeris, massless)
 
     @cached_property
     def search(self) -> JointSearch:
-        return self.dip_search(self.aligned)
+        """Of the aligned visits, for a massless moon: with free times its pull tells nothing."""
+        return self.rough.on(self.aligned)
 
     @cached_property
     def planet(self) -> Planet:
@@ -73,6 +72,11 @@ class FreeTimes:
     def chi2(self) -> FloatArray:
         """Of each window."""
         return np.array([visit.chi2(visit.model(self.planet)) for visit in self.aligned])
+
+    @property
+    def residuals(self) -> FloatArray:
+        """(n,), the flux of all windows in turn, less the planet's."""
+        return np.concatenate([one.samples.flux - one.model(self.planet) for one in self.aligned])
 
     @property
     def delays(self) -> dict[int, float]:
@@ -95,7 +99,7 @@ class FreeTimes:
         found, duration, worst = {}, self.ephemeris.duration, SETTINGS.worst_timing_error
         for index, window in enumerate(self.windows):
             if window.has_own_darkening:
-                window = window.marginalising(window.darkening_changes(self.rough_planet))
+                window = window.marginalising(window.darkening_changes(self.rough.planet))
             timing = window.time_transit(planet, moon, duration)
             # A transit that is missing slides to the edge of the samples, where nothing shows it.
             is_near = abs(window.delay) < duration / 2
@@ -129,7 +133,7 @@ class FreeTimes:
         """The u1 and u2 of one instrument."""
         u = np.array(self.planet.limb_darkening)
         changes = [
-            visit.whitening(window.darkening_changes(self.rough_planet).T)
+            visit.whitening(window.darkening_changes(self.rough.planet).T)
             @ visit.residuals(visit.model(self.planet))
             for window, visit in zip(self.windows, self.aligned, strict=True)
             if window.instrument == instrument and window.has_own_darkening
@@ -143,32 +147,35 @@ class FreeTimes:
         return float(u[0]), float(u[1])
 
     def _changes(self, window: TransitWindow) -> FloatArray:
-        depth = window.depth_scatter * (window.delayed(self.rough_planet) - 1)
-        return np.column_stack([depth, window.darkening_changes(self.rough_planet)])
-
-    def _timed(self, depths: FloatArray) -> Self:
-        """With the best delay for each transit, at the best of these multiples of the depth."""
-        duration, planet = self.ephemeris.duration, self.rough_planet
-        room = min(self.prior.reach(self.ephemeris), self.ephemeris.period / 2) / duration - 0.5
-        steps = int(min(room, SETTINGS.farthest_delay) / DELAY_STEP)
-        grid = DELAY_STEP * np.arange(-steps, steps + 1.0)
-        finder = TransitFinder(self.windows, planet, grid * duration)
-        delays, depth = finder.each_transit(depths, _delay_cost(grid))
-        if depth != 1:
-            planet = self.ephemeris.trial_planet(depth)
-        # The instruments that saw one transit share its time, and the grid's is one more estimate.
-        grid_weight = (SETTINGS.delay_scatter * duration) ** -2
-        sums = {number: np.array([0, grid_weight]) for number in delays}
-        for window in self.windows:
-            start = delays[window.number]
-            timing = replace(window, delay=start).time_transit(planet, None, duration, steps=2)
-            sums[window.number] += np.array([timing.delay - start, 1]) / timing.time_error**2
-        delays = {number: delays[number] + pull / weight for number, (pull, weight) in sums.items()}
-        return replace(self, windows=[replace(w, delay=delays[w.number]) for w in self.windows])
+        depth = window.depth_scatter * (window.delayed(self.rough.planet) - 1)
+        return np.column_stack([depth, window.darkening_changes(self.rough.planet)])
 
 
-def _aligned(window: TransitWindow) -> TransitWindow:
-    return replace(window, samples=window.samples.shifted(-window.delay), delay=0.0)
+def _timed(
+    windows: Sequence[TransitWindow],
+    ephemeris: Ephemeris,
+    prior: Prior,
+    planet: Planet,
+    depths: FloatArray,
+) -> list[TransitWindow]:
+    """With the best delay for each transit, at the best of these multiples of the depth."""
+    duration = ephemeris.duration
+    room = min(prior.reach(ephemeris), ephemeris.period / 2) / duration - 0.5
+    steps = int(min(room, SETTINGS.farthest_delay) / DELAY_STEP)
+    grid = DELAY_STEP * np.arange(-steps, steps + 1.0)
+    finder = TransitFinder(windows, planet, grid * duration)
+    delays, depth = finder.each_transit(depths, _delay_cost(grid))
+    if depth != 1:
+        planet = ephemeris.trial_planet(depth)
+    # The instruments that saw one transit share its time, and the grid's is one more estimate.
+    grid_weight = (SETTINGS.delay_scatter * duration) ** -2
+    sums = {number: np.array([0, grid_weight]) for number in delays}
+    for window in windows:
+        start = delays[window.number]
+        timing = replace(window, delay=start).time_transit(planet, None, duration, steps=2)
+        sums[window.number] += np.array([timing.delay - start, 1]) / timing.time_error**2
+    delays = {number: delays[number] + pull / weight for number, (pull, weight) in sums.items()}
+    return [replace(window, delay=delays[window.number]) for window in windows]
 
 
 def _delay_cost(durations: FloatArray) -> FloatArray:

@@ -71,7 +71,7 @@ class StarNoise:
         return replace(curve, error=self.error_scale * curve.error)
 
     def correlations(self, samples: LightCurve) -> FloatArray:
-        """The (n, k) B for which B Bᵀ is the covariance of the oscillators at these samples."""
+        """The (n, k) X for which X Xᵀ is the covariance of the oscillators at these samples."""
         covariance = self._kernel().get_value if self.variability else None
         shapes = Noise(covariance=covariance).shapes(samples.time, samples.error)
         variances, mixtures = np.linalg.eigh(shapes.T @ shapes)

@@ -1,7 +1,7 @@
 """One instrument's samples around one transit, and that transit's own mid-time and depth."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -34,7 +34,7 @@ class TransitWindow(Visit):
     number: int
     """Of the transit, counted from the epoch."""
     correlations: FloatArray
-    """The (n, k) B for which B Bᵀ is the covariance of the correlated noise."""
+    """The (n, k) X for which X Xᵀ is the covariance of the correlated noise."""
     depth_scatter: float
     """The share by which spots and stray light may change this transit's depth."""
     has_own_darkening: bool
@@ -44,6 +44,10 @@ class TransitWindow(Visit):
     def delayed(self, planet: Planet, more: float = 0.0, moon: Moon | None = None) -> FloatArray:
         """(n,), the flux with the transit at this window's own time, or `more` days after it."""
         return self.model(replace(planet, t0=planet.t0 + self.delay + more), moon)
+
+    def aligned(self) -> Self:
+        """With its samples moved so that the transit comes at the strict period's time."""
+        return replace(self, samples=self.samples.shifted(-self.delay), delay=0.0)
 
     def darkening_changes(self, planet: Planet) -> FloatArray:
         """(n, 2) likely changes of the flux in another waveband, or (n, 0) in the main one."""

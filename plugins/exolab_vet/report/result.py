@@ -13,8 +13,8 @@ from exolab_vet.significance.comparison import Comparison
 from exolab_vet.significance.verdict import CANDIDATE
 from exolab_vet.significance.vetting import Vetting
 
-PRECISION = 0.3
-"""Of ln B, which is only reported and decides nothing."""
+PRECISION = 0.3, 0.04
+"""Of ln B, absolute and relative. It is only reported and decides nothing."""
 TIMING_GAIN = 20.0
 """The gain in χ² of free times, beyond what noise gives them, that counts as timing shifts."""
 
@@ -22,7 +22,7 @@ TIMING_GAIN = 20.0
 def result_of(vetting: Vetting) -> dict[str, Any]:
     """Plain values for JSON, as docs/vetting.md lists them. Times are in the epoch's system."""
     fits, controls, recovery = vetting.fits, vetting.controls, vetting.recovery
-    best, evidence = fits.best, fits.strict.bayes_factor(PRECISION)
+    best, evidence = fits.best, fits.strict.bayes_factor(*PRECISION)
     count = len(controls.statistics)
     line, covariance = fits.free_times.linear_ephemeris()
     limit = recovery and recovery.limit
@@ -67,8 +67,8 @@ def result_of(vetting: Vetting) -> dict[str, Any]:
         "tests": [outcome._asdict() for outcome in vetting.outcomes],
         "controls": {
             "count": count,
-            "independent": min(vetting.injector.independent or count, count),
-            "simulated": bool(vetting.injector.simulated),
+            "independent": min(vetting.injector.noise.independent or count, count),
+            "simulated": bool(vetting.injector.noise.simulated),
             "threshold": controls.threshold if np.isfinite(controls.threshold) else None,
         },
         "recovery": [{"radius": radius, "recovered": share} for radius, share in curve],
@@ -79,7 +79,7 @@ def result_of(vetting: Vetting) -> dict[str, Any]:
 
 
 def _reasons(vetting: Vetting) -> Iterator[str]:
-    fits, injector, count = vetting.fits, vetting.injector, len(vetting.controls.statistics)
+    fits, noise, count = vetting.fits, vetting.injector.noise, len(vetting.controls.statistics)
     first, *others = vetting.outcomes
     yield first.reason
     yield from (one.reason for one in others if vetting.verdict == CANDIDATE or not one.passed)
@@ -97,13 +97,13 @@ def _reasons(vetting: Vetting) -> Iterator[str]:
             "The transit times vary. That alone sways ΔBIC and the Bayes factor toward a moon, "
             "but another planet's pull does the same."
         )
-    if count and injector.simulated:
-        names = (fits.target.instruments[index].instrument for index in sorted(injector.simulated))
+    if count and noise.simulated:
+        names = (fits.target.instruments[index].instrument for index in sorted(noise.simulated))
         yield (
             f"The files ({', '.join(names)}) hold too little baseline, so simulated noise stands "
             "in for the controls. It has none of the glitches of real data."
         )
-    if (independent := injector.independent) and independent < count:
+    if (independent := noise.independent) and independent < count:
         yield (
             f"The baseline has room for {independent} independent "
             f"control{'s' * (independent > 1)}. The others combine the same samples anew."

@@ -7,18 +7,33 @@ import numpy as np
 from exolab import FloatArray
 from exolab_search import DeltaBic, JointSearch
 from exolab_vet.fit.target import Target
+from exolab_vet.settings import SETTINGS
 
 
 class Comparison:
-    """All that is fitted to the target itself. The costly fits are made when first needed."""
+    """All that is fitted to the target itself. The costly fits are made when first needed.
 
-    def __init__(self, target: Target, seed: int) -> None:
+    Unless it `is_thorough`, a target without dips gets only a short search for its best moon.
+    """
+
+    def __init__(self, target: Target, seed: int, is_thorough: bool = True) -> None:
         self.seed = seed
         self.target = target.with_noise_beside_a_moon()
         self.free_times = free = self.target.free_times
-        self.statistic = free.search.scan_evidence(seed)
+        self.bank = free.search.bank(seed)
+        self.statistic = float(self.bank.statistics(free.residuals[None])[0])
         """About ln B for a moon's dips, with every transit's time free."""
-        self.strict = JointSearch(free.visits, free.ephemeris, free.prior, seed)
+        # The best moon decides nothing unless its dips stand out.
+        is_thorough = is_thorough or self.statistic > SETTINGS.least_statistic
+        self.strict = JointSearch(
+            free.visits, free.ephemeris, free.prior, seed, is_thorough=is_thorough
+        )
+
+    def statistic_of(self, search: JointSearch) -> float:
+        """The same statistic for other aligned visits, with a bank of their own."""
+        likelihood = search.likelihood
+        residuals = likelihood.samples.flux - likelihood.models(search.alone.points[:1])
+        return float(search.bank(self.seed).statistics(residuals)[0])
 
     @cached_property
     def best(self) -> DeltaBic:

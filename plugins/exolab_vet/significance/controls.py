@@ -27,13 +27,14 @@ class Controls:
     @classmethod
     def run(cls, injector: Injector, count: int, progress: Progress, stop_at: float) -> Self:
         """`count` controls, or fewer if enough of them reach the statistic `stop_at`."""
-        controls = cls([])
-        for statistic in injector.statistics(count, [1]):
-            controls.statistics.append(statistic)
-            progress("Controls", len(controls.statistics), count)
-            if controls.matching(stop_at) >= PLAINLY_MATCHED:
+        statistics, matching = [], 0
+        for statistic in injector.controls(count):
+            statistics.append(statistic)
+            progress("Controls", len(statistics), count)
+            matching += statistic >= stop_at
+            if matching == PLAINLY_MATCHED:
                 break
-        return controls
+        return cls(statistics)
 
     def matching(self, statistic: float) -> int:
         """How many reach this statistic."""

@@ -1,89 +1,75 @@
 """The fitted planet, with or without a moon, put into the target's own noise at other times."""
 
+import math
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-import numba
 import numpy as np
 
 import exolab_transit as transit
-from exolab import IntArray
+from exolab import FloatArray
 from exolab_transit import Moon, Planet, Range
 from exolab_vet.fit.free_times import FreeTimes
-from exolab_vet.fit.target import Target
-from exolab_vet.fit.trends import whitening_of
-from exolab_vet.fit.windows import TransitWindow
 from exolab_vet.settings import SETTINGS
-from exolab_vet.significance.baseline import Baseline, independent_runs
+from exolab_vet.significance.comparison import Comparison
+from exolab_vet.significance.control_noise import ControlNoise
+
+FIRST_BATCH, VALUES_IN_A_BATCH = 64, 4_000_000
+"""The first is small, since it may settle the matter. The others bound the memory."""
 
 
 class Injector:
-    """Light curves like the target's, each with its sampling, fitted and searched as it was.
+    """Light curves with the target's sampling, matched against the target's own bank of moons.
 
-    Each window's noise is a random run of the baseline, so it holds the star's real glitches.
-    Where the baseline is too short, a draw from the fitted noise stands in. `star_radius` is in
-    solar radii.
+    The bank marginalises the planet and each transit's time to first order, so an injection needs
+    no fit. Only controls that could decide a verdict are fitted in full, as the target was.
+    `star_radius` is in solar radii.
     """
 
-    def __init__(self, target: Target, seed: int, star_radius: float | None = None) -> None:
-        self.target, self.seed, self.star_radius = target, seed, star_radius or 1.0
-        baselines = [
-            Baseline(noise.scaled(far), curve.cadence) if (far := target.baseline(curve)) else None
-            for curve, noise in zip(target.instruments, target.noises, strict=True)
-        ]
-        self._runs: dict[int, tuple[Baseline, IntArray, IntArray]] = {}
-        self.simulated: set[int] = set()
-        """The instruments whose noise is simulated in any window."""
-        shares = np.zeros(len(target.instruments))
-        for index, window in enumerate(target.free_times.windows):
-            if baseline := baselines[window.instrument]:
-                places = baseline.places(window.samples.time)
-                starts = baseline.starts(places, target.ephemeris.in_transit(window.samples.time))
-                room = independent_runs(starts, places[-1] + 1)
-            if baseline and room >= SETTINGS.fewest_baseline_windows:
-                self._runs[index] = baseline, places, starts
-                shares[window.instrument] += 1 / room
-            else:
-                self.simulated.add(window.instrument)
-        self.independent = max(1, int(1 / shares.max() + 1e-9)) if self._runs else None
-        """How many injections fit without sharing a sample. None if all noise is simulated."""
+    def __init__(self, fits: Comparison, star_radius: float | None = None) -> None:
+        self.fits, self.star_radius = fits, star_radius or 1.0
+        self.noise = ControlNoise(fits.target)
+        free = fits.free_times
+        self._planet = np.concatenate([visit.model(free.planet) for visit in free.aligned])
 
-    def statistics(self, count: int, stream: list[int], radius: float = 0) -> Iterator[float]:
-        """Those of `count` injections, with a moon of this many stellar radii or without one.
+    def controls(self, count: int) -> Iterator[float]:
+        """The statistics of the planet alone, `count` times."""
+        random, done = np.random.default_rng([self.fits.seed, 1]), 0
+        largest = max(VALUES_IN_A_BATCH // self._planet.size // FIRST_BATCH, 1) * FIRST_BATCH
+        while done < count:
+            size = min(count - done, largest if done else FIRST_BATCH)
+            fluxes = self.noise.draw(size, random) * self._planet
+            statistics = self.fits.bank.statistics(fluxes - self._planet)
+            highest = np.argsort(-statistics)[
+                : math.ceil(1.5 * SETTINGS.candidate_probability * size)
+            ]
+            if (rows := highest[statistics[highest] > SETTINGS.least_statistic - 1]).size:
+                statistics[rows] = self.fitted_statistics(fluxes[rows])
+            yield from statistics.tolist()
+            done += size
 
-        Injection i depends only on the seed, the `stream` and i. They are made on every core.
+    def moons(self, count: int, radius: float, stream: int) -> FloatArray:
+        """The statistics of `count` moons of this many stellar radii.
+
+        They have no mass, since a free time for each transit takes up their pull.
         """
-        target, planet = self.target, self.target.free_times.planet
+        random, free = np.random.default_rng([self.fits.seed, 2, stream]), self.fits.free_times
+        moons = (physical_moon(free.planet, radius, self.star_radius, random) for _ in range(count))
+        rows = [transit.to_parameters(free.planet, replace(moon, mass_ratio=0)) for moon in moons]
+        parts = (visit.samples for visit in free.aligned)
+        models = np.hstack([transit.light_curves(one.time, rows, one.exposure) for one in parts])
+        return self.fits.bank.statistics(self.noise.draw(count, random) * models - self._planet)
 
-        def statistic(index: int) -> float:
-            random, windows = np.random.default_rng([self.seed, *stream, index]), []
-            moon = physical_moon(planet, radius, self.star_radius, random) if radius else None
-            for place, window in enumerate(target.free_times.windows):
-                empty = self._without_transit(window, place, random)
-                windows.append(empty.with_flux(empty.samples.flux * empty.model(planet, moon)))
-            fit = FreeTimes.fit(windows, target.ephemeris, target.prior)
-            return fit.search.scan_evidence(self.seed)
-
-        pool = ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
-        try:
-            yield from pool.map(statistic, range(count))
-        finally:
-            pool.shutdown(cancel_futures=True)
-
-    def _without_transit(
-        self, window: TransitWindow, index: int, random: np.random.Generator
-    ) -> TransitWindow:
-        if index not in self._runs:
-            correlated = window.correlations @ random.standard_normal(window.correlations.shape[1])
-            return window.with_flux(random.normal(1 + correlated, window.samples.error))
-        baseline, places, starts = self._runs[index]
-        rows = baseline.rows[random.choice(starts) + places]
-        own, borrowed = window.samples[rows >= 0], baseline.samples[rows[rows >= 0]]
-        samples = replace(borrowed, time=own.time, segments=borrowed.segments + own.segments)
-        correlations = window.correlations[rows >= 0]
-        whitening = whitening_of(samples, correlations, self.target.ephemeris.duration)
-        return replace(window, samples=samples, whitening=whitening, correlations=correlations)
+    def fitted_statistics(self, fluxes: FloatArray) -> FloatArray:
+        """For (k, n) fluxes, each after the very fit that the target went through."""
+        free, residuals = self.fits.free_times, []
+        for flux in fluxes:
+            parts = np.split(flux, free.search.likelihood.edges[1:-1])
+            windows = [
+                one.aligned().with_flux(part) for one, part in zip(free.windows, parts, strict=True)
+            ]
+            residuals.append(FreeTimes.fit(windows, free.ephemeris, free.prior).residuals)
+        return self.fits.bank.statistics(np.array(residuals))
 
 
 def physical_moon(

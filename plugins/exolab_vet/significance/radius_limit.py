@@ -30,20 +30,24 @@ class Recovery:
     @classmethod
     def run(cls, injector: Injector, count: int, progress: Progress, threshold: float) -> Self:
         """`count` moons of each radius, from where half are found until two are complete."""
-        fit, shares, step = injector.target.free_times, dict[int, float](), 0
+        fit, shares = injector.fits.free_times, dict[int, float]()
         signal = math.sqrt(max(fit.transit_delta_chi2, 1))
         first = fit.planet.radius * min(1.0, math.sqrt(FIRST_SIGNAL_TO_NOISE / signal))
         highest = math.floor(math.log(fit.planet.radius / first, RADIUS_RATIO))
+        step = 0
         while len(shares) < MOST_RADII:
-            found, radius, stream = 0, first * RADIUS_RATIO**step, [2, MOST_RADII + step]
-            for done, value in enumerate(injector.statistics(count, stream, radius), 1):
-                found += value > threshold
-                progress(f"Moons of size {len(shares) + 1}", done, count)
-            shares[step] = found / count
+            statistics = injector.moons(count, first * RADIUS_RATIO**step, MOST_RADII + step)
+            shares[step] = float(np.mean(statistics > threshold))
+            progress("Sizes of moon", len(shares), MOST_RADII)
             low, high = min(shares), max(shares)
-            is_complete = min(shares[high], shares.get(high - 1, 0)) >= SETTINGS.completeness
-            step = low - 1 if is_complete or high >= highest else high + 1
-            if step < low and shares[low] <= 0.5:
+            if (
+                high < highest
+                and min(shares[high], shares.get(high - 1, 0)) < SETTINGS.completeness
+            ):
+                step = high + 1
+            elif shares[low] > 0.5:
+                step = low - 1
+            else:
                 break
         steps, recovered = np.transpose(sorted(shares.items()))
         return cls(first * RADIUS_RATIO**steps, recovered)

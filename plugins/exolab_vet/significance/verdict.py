@@ -63,7 +63,7 @@ def with_free_depths(fits: Comparison, _: Controls) -> tuple[bool, str]:
     depths = np.array([timing.depth for timing in fits.free_times.timings.values()])
     scatter = max(SETTINGS.free_depth_scatter, float(depths.std() / depths.mean()))
     windows = [replace(window, depth_scatter=scatter) for window in fits.free_times.windows]
-    statistic = replace(fits.free_times, windows=windows).search.scan_evidence(fits.seed)
+    statistic = fits.statistic_of(replace(fits.free_times, windows=windows).search)
     return statistic > SETTINGS.least_statistic, (
         f"With every transit's depth free, as stray light and spots make it, the evidence is "
         f"{statistic:.1f}. It must stay above {SETTINGS.least_statistic:g}."
@@ -79,7 +79,7 @@ def without_strongest_transit(fits: Comparison, controls: Controls) -> tuple[boo
     if all(free.windows[index].number == strongest for index in free.timings):
         return False, "One transit alone cannot tell a moon from a glitch."
     others = [visit for visit in free.aligned if visit.number != strongest]
-    statistic = free.dip_search(others).scan_evidence(fits.seed)
+    statistic = fits.statistic_of(free.search.on(others))
     usual = controls.threshold_at(SETTINGS.noise_probability)
     needed = max(usual, SETTINGS.least_remaining_statistic)
     return statistic > needed, (
@@ -106,9 +106,10 @@ def with_other_trends(fits: Comparison, _: Controls) -> tuple[bool, str]:
 
 def against_inverted_residuals(fits: Comparison, _: Controls) -> tuple[bool, str]:
     """A moon only takes light away, while spots and noise go both ways."""
-    free, own = fits.free_times, fits.statistic
-    inverted = [v.with_flux(2 * v.model(free.planet) - v.samples.flux) for v in free.aligned]
-    statistic = free.dip_search(inverted).scan_evidence(fits.seed)
+    own, statistic = (
+        fits.statistic,
+        float(fits.bank.statistics(-fits.free_times.residuals[None])[0]),
+    )
     most = min(own - SETTINGS.least_statistic, SETTINGS.inverted_share * own)
     return statistic < most, (
         f"With the residuals turned upside down, which spoils a moon but not spots or noise, "

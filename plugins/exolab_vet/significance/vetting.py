@@ -27,8 +27,8 @@ class Vetting:
         progress: Progress,
     ) -> None:
         self.star_radius = star_radius
-        self.fits = Comparison(target, seed)
-        self.injector = Injector(self.fits.target, seed, star_radius)
+        self.fits = Comparison(target, seed, is_thorough=controls > 0)
+        self.injector = Injector(self.fits, star_radius)
         # A radius limit needs the tail of the controls, and so all of them.
         stop_at = math.inf if injections else self.fits.statistic
         self.controls = Controls.run(self.injector, controls, progress, stop_at)

@@ -10,8 +10,6 @@ from exolab_transit import jit
 
 POWER = 10
 """Half the dimensions and the degrees of freedom together. A whole number needs no logarithms."""
-MEMBERS, MOST_COMPONENTS = 250, 32
-"""Samples for each component. With fewer, its covariance is mostly noise."""
 REFITS = 5
 FLATTENING = 0.8
 """A component's weight is its share of the samples to this power, so that rare places get tried."""
@@ -23,11 +21,13 @@ class Mixture:
     Clusters around a few of them are refitted, each walker going to its likeliest component.
     """
 
-    def __init__(self, space: WalkerSpace, walkers: FloatArray, random: np.random.Generator):
+    def __init__(
+        self, space: WalkerSpace, walkers: FloatArray, components: int, random: np.random.Generator
+    ):
         self.space, self.freedom = space, 2 * POWER - space.size
         places = space.unwrapped(walkers)
         places /= places.std(axis=0) + 1e-12
-        seeds = random.choice(places, np.clip(len(places) // MEMBERS, 1, MOST_COMPONENTS))
+        seeds = random.choice(places, components)
         self._fit(walkers, np.argmin((seeds**2).sum(axis=1) - 2 * places @ seeds.T, axis=1))
         for _ in range(REFITS):
             self._fit(walkers, self._terms(walkers)[0].argmax(axis=0))

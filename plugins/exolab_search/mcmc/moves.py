@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 
 from exolab import BoolArray, FloatArray
-from exolab_search.mcmc.mixture import MEMBERS, Mixture
+from exolab_search.mcmc.mixture import Mixture
 from exolab_search.mcmc.walkers import SYMMETRIES, WalkerSpace
 
 SYMMETRIC, DIFFERENTIAL, INDEPENDENT = 0.06, 0.18, 0.65
 """Rising shares of the steps, by kind. The rest are short steps within the mixture."""
+MEMBERS, FEWEST_COMPONENTS, MOST_COMPONENTS = 300, 5, 32
+"""Independent samples for each component of the mixture. With fewer it learns their noise."""
 LOST = 14.0
 """How far below the median log-posterior a walker counts as caught in a worthless mode."""
 
@@ -18,14 +20,22 @@ class Moves:
     """Proposals that are learnt from an `archive` of earlier walkers, and then stay fixed.
 
     A walker jumps to an orbit that symmetry makes nearly alike, or by the difference of two in the
-    archive (ter Braak & Vrugt 2008), or by a `Mixture` fitted to the archive if that is large
-    enough. No walker depends on another, so all step at once. It serves as a move of emcee, whose
-    own loop over the walkers in Python.
+    archive (ter Braak & Vrugt 2008), or by a `Mixture` that grows with the archive's `effective`
+    samples. No walker depends on another, so all step at once. emcee takes it as a move, and is
+    far faster with it than with its own, which loop over the walkers in Python.
     """
 
-    def __init__(self, space: WalkerSpace, archive: FloatArray, random: np.random.Generator):
+    def __init__(
+        self,
+        space: WalkerSpace,
+        archive: FloatArray,
+        random: np.random.Generator,
+        effective: int = 0,
+    ):
         self.space, self.archive, self.random = space, archive, random
-        self.mixture = Mixture(space, archive, random) if len(archive) >= MEMBERS else None
+        components = min(max(effective // MEMBERS, FEWEST_COMPONENTS), MOST_COMPONENTS)
+        components = min(components, len(archive) // MEMBERS)
+        self.mixture = Mixture(space, archive, components, random) if components else None
 
     def step(self, walkers: FloatArray, ln_posterior: FloatArray) -> BoolArray:
         """Move the walkers and their log-posteriors in place, and tell which have moved."""

@@ -111,5 +111,7 @@ def run_chains(
         if not convergence.problems or done == max_steps:
             return chain, convergence
         earlier = random.permutation(moves.archive)[: WALKERS * KEPT_STEPS // 4]
-        moves = Moves(space, np.concatenate([earlier, *chain[::2]]), random)
+        moves = Moves(
+            space, np.concatenate([earlier, *chain[::2]]), random, convergence.effective_samples
+        )
         steps *= GROWTH

@@ -1,16 +1,17 @@
 """The coordinates in which samplers move, chosen so that the posterior is nearly Gaussian.
 
-A walker differs from a point of the prior in four ways:
+A walker differs from a point of the prior in five ways:
 
 - It has one more coordinate, the moon's advance in phase between transits, and its ORBITS only
   picks the alias. That turns the comb of aliases into one smooth hill.
 - TILT and NODE are x and y on a disc, on which isotropic orbits are uniform. As polar coordinates
   they would stretch an orbit of little tilt into a ring.
+- Q1 and Q2 are √q1 and √q1 q2, in which the limb darkening is linear.
 - DISTANCE is that of the orbit's extent along the transit chord, which is what the dips measure.
 - The planet's radius, duration, mid-time and period count from their best fit given the rest.
   They are measured so well that the posterior would otherwise be a thin, curved sheet.
 
-All but the first two are shears, which keep volumes as they are.
+The last two are shears, which keep volumes as they are.
 """
 
 import numpy as np
@@ -18,13 +19,15 @@ import numpy as np
 from exolab import FloatArray
 from exolab_search.model import parameters as axis
 from exolab_search.model.likelihood import Likelihood
-from exolab_search.model.parameters import DISTANCE, NODE, ORBITS, TILT
+from exolab_search.model.parameters import DISTANCE, NODE, ORBITS, Q1, Q2, TILT
 from exolab_search.optimise.least_squares import STEP, normal_equations
 from exolab_search.optimise.linearised import STRONG, ConditionalFit, LinearPlanet
 from exolab_search.scan.compensation import depth_compensated, timing_compensated
 from exolab_transit import by_name
 
 SYMMETRIES = 8
+_LN_CONSTANT_JACOBIANS = np.log(4 / np.pi) + np.log(2)
+"""Of the disc of orientations, and of the triangle of limb darkenings."""
 
 
 class WalkerSpace:
@@ -53,6 +56,8 @@ class WalkerSpace:
         tilt, node = points[:, TILT] * self._steepest, 2 * np.pi * points[:, NODE]
         radius = np.sin(tilt / 2) / np.sin(self._steepest / 2)
         walkers[:, TILT], walkers[:, NODE] = radius * np.cos(node) / 2, radius * np.sin(node) / 2
+        walkers[:, Q1] = np.sqrt(points[:, Q1])
+        walkers[:, Q2] *= walkers[:, Q1]
         walkers[:, DISTANCE] += self._foreshortening(tilt, node)
         walkers[:, STRONG] -= self._best_given_the_rest(points)
         return walkers
@@ -66,6 +71,8 @@ class WalkerSpace:
         tilt = 2 * np.arcsin((radius * np.sin(self._steepest / 2)).clip(max=1))
         node = np.arctan2(walkers[:, NODE], walkers[:, TILT])
         points[:, TILT], points[:, NODE] = tilt / self._steepest, node / (2 * np.pi)
+        points[:, Q1] *= np.abs(walkers[:, Q1])
+        points[:, Q2] /= walkers[:, Q1]
         points[:, DISTANCE] -= self._foreshortening(tilt, node)
         points[:, self.space.angles] %= 1
         points[:, STRONG] += self._best_given_the_rest(points)
@@ -76,7 +83,7 @@ class WalkerSpace:
         points, (fewest, most) = self.points(walkers), self.space.orbits
         inside = ((points >= 0) & (points <= 1)).all(axis=1)
         ln_jacobian = (walkers[:, ORBITS] - points[:, ORBITS]) * np.log(most / fewest)
-        ln_density = np.where(inside, ln_jacobian + np.log(4 / np.pi), -np.inf)
+        ln_density = np.where(inside, ln_jacobian + _LN_CONSTANT_JACOBIANS, -np.inf)
         if inside.any():
             ln_density[inside] -= self.likelihood.chi2(points[inside]) / 2
         return ln_density

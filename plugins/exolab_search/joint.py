@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from exolab import InputError
-from exolab_search.evidence.bayes import BayesFactor, integrate
+from exolab_search.evidence.bayes import BayesFactor, integrate, ln_evidence_alone
 from exolab_search.evidence.best_fit import find_modes
-from exolab_search.evidence.bic import DeltaBic
+from exolab_search.evidence.bic import BestFit, DeltaBic
 from exolab_search.mcmc.posterior import KEPT_STEPS, Posterior, Progress, run_chains
 from exolab_search.mcmc.walkers import WalkerSpace
 from exolab_search.model import parameters as axis
@@ -43,7 +43,7 @@ class JointSearch:
     """A planet, and a planet with a moon, fitted to visits that come in order of time.
 
     It first locates the transits near the catalogue's `ephemeris`, and centres the `prior` on them.
-    The attributes `ephemeris` and `prior` are the results. The same `seed` gives the same fits.
+    Its own `ephemeris` is the result. The same `seed` gives the same fits.
     The global steps, the Bayes factor and the posterior run on samples binned to a 48th of the
     duration, and the final fits on all of them. A search that is not thorough makes one scan for
     the best moon, and not up to six.
@@ -64,15 +64,15 @@ class JointSearch:
         if not isinstance(seed, int | np.integer) or seed < 0:
             raise InputError(f"The seed must be 0 or more, not {seed}.")
         exact, binned = _likelihoods(visits, ephemeris, prior)
-        self.binned, self._start = locate(binned)
-        self.ephemeris, self.prior = self.binned.space.ephemeris, self.binned.space.prior
-        self.likelihood = exact.within(ephemeris=self.ephemeris, prior=self.prior)
+        self.binned, self._start, self._is_misfit = locate(binned)
+        self.ephemeris, self.prior = self.binned.space.ephemeris, prior
+        self.likelihood = exact.within(ephemeris=self.ephemeris)
         self.seed, self.is_thorough = seed, is_thorough
 
     def on(self, visits: Sequence[Visit]) -> JointSearch:
         """A search of other visits to the same transits, which need not be located again."""
         other = copy(self)
-        for fit in ("alone", "planet", "_modes", "_best_fits"):
+        for fit in ("alone", "lone", "planet", "_modes", "_best_fits"):
             vars(other).pop(fit, None)
         other.likelihood, other.binned = _likelihoods(visits, self.ephemeris, self.prior)
         return other
@@ -83,9 +83,19 @@ class JointSearch:
         return least_squares(self.likelihood, self._start[None], steps=50, tolerance=0.003)
 
     @cached_property
+    def lone(self) -> JointSearch:
+        """The search whose planet a moon must beat: this one, unless its prior's planets misfit.
+
+        A moon would make up for those, so it then has to beat any planet at all.
+        """
+        if not self._is_misfit:
+            return self
+        return JointSearch(self.likelihood.visits, self.ephemeris, self.prior.with_any_planet())
+
+    @cached_property
     def planet(self) -> Planet:
         """The best fit without a moon."""
-        return self.likelihood.space.records(self.alone.best)[0]
+        return BestFit(self.lone.likelihood, self.lone.alone).records()[0]
 
     def bank(self, seed: int) -> TemplateBank:
         """Massless moons of that planet, to match against many light curves on these samples."""
@@ -94,7 +104,7 @@ class JointSearch:
     def delta_bic(self, sample_count: int | None = None) -> DeltaBic:
         """Both best fits. `sample_count` is the N of the penalty, if not the visits' samples."""
         count = sample_count or len(self.likelihood.samples)
-        return DeltaBic.of(self.likelihood, *self._best_fits, count)
+        return DeltaBic.of(*self._best_fits, count)
 
     def bayes_factor(
         self, precision: float = PRECISION, relative: float = 0.01, quick: bool = False
@@ -107,6 +117,9 @@ class JointSearch:
             raise InputError(f"The precision must be above 0, not {precision}.")
         fits, random = None if quick else self._modes, np.random.default_rng(self.seed)
         value, error = integrate(self.binned, self._start, fits, (precision, relative), random)
+        if self.lone is not self:
+            value += ln_evidence_alone(self.binned, self._start, random)
+            value -= ln_evidence_alone(self.lone.binned, self.lone._start, random)
         return BayesFactor(ln_bayes_factor=value, error=error, exposure=self.likelihood.exposure)
 
     def posterior(self, max_steps: int = 100_000, progress: Progress | None = None) -> Posterior:
@@ -125,15 +138,14 @@ class JointSearch:
 
     def prior_edges(self) -> list[str]:
         """In words, the bounds of the prior on which the best fit with a moon sits."""
-        point = self._best_fits[1].best
+        point = self._best_fits[1].fits.best
         on_edges = (index for index in _BOUNDS if abs(point[index] - 0.5) > 0.498)
         return [name for index in on_edges if (name := _BOUNDS[index][round(point[index])])]
 
     def refitted(self, visits: Sequence[Visit]) -> DeltaBic:
         """The same two fits, adjusted to the same samples under another noise model."""
-        other = Likelihood(visits, self.ephemeris, self.prior)
-        alone, both = (least_squares(other, one.points[:1], steps=20) for one in self._best_fits)
-        return DeltaBic.of(other, alone, both, len(other.samples))
+        alone, with_moon = (fit.refitted(visits) for fit in self._best_fits)
+        return DeltaBic.of(alone, with_moon, len(self.likelihood.samples))
 
     @cached_property
     def _modes(self) -> Fits:
@@ -142,12 +154,13 @@ class JointSearch:
         )
 
     @cached_property
-    def _best_fits(self) -> tuple[Fits, Fits]:
+    def _best_fits(self) -> tuple[BestFit, BestFit]:
         """Without a moon and with one. The moon's planet is a further start for the former."""
         starts = self._modes.distinct(2, within=10)
         with_moon = least_squares(self.likelihood, starts, steps=30, tolerance=0.005)
         again = least_squares(self.likelihood, with_moon.points[:1, : self._start.size], steps=20)
-        return self.alone + again, with_moon
+        alone = self.alone + again if self.lone is self else self.lone.alone
+        return BestFit(self.lone.likelihood, alone), BestFit(self.likelihood, with_moon)
 
 
 def _likelihoods(

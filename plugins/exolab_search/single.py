@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from exolab import InputError
 from exolab_search.evidence.bayes import BayesFactor
 from exolab_search.evidence.bic import DeltaBic
-from exolab_search.flaws import outlier_rows, require_white_noise
+from exolab_search.flaws import outlier_rows, require_every_transit, require_white_noise, spikes
 from exolab_search.joint import PRECISION, JointSearch
 from exolab_search.mcmc.posterior import Posterior, Progress
 from exolab_search.model.ephemeris import Ephemeris, NoTransitError
@@ -19,6 +19,8 @@ from exolab_search.model.prior import Prior
 from exolab_search.optimise.planet import locating_prior
 
 FEWEST_IN_TRANSIT = 3
+OUTLIER_ROUNDS = 3
+"""A large outlier bends the fit, and so hides smaller ones."""
 
 
 class SearchArguments(TypedDict, total=False):
@@ -141,20 +143,30 @@ def _search(
         )
 
     def visits_of(samples: Photometry, ephemeris: Ephemeris, reach: float) -> list[Visit]:
-        parts = [samples[run] for run in ephemeris.windows(samples.time, reach)]
+        windows = (samples[run] for run in ephemeris.windows(samples.time, reach))
+        parts = [part for window in windows for part in window.split_where_cadence_changes()]
         usual = Photometry.joined(parts).cadence
         parts = [part.exposed(exposure, part.cadence_or(usual)) for part in parts]
         return [Visit(one, (noise or Noise()).whitening(one.time, one.error)) for one in parts]
 
-    # The transits are located in windows that no option changes.
-    wide = locating_prior(period=ephemeris.period, duration=ephemeris.duration).reach(ephemeris)
-    search = JointSearch(visits_of(photometry, ephemeris, wide), ephemeris, prior, seed)
-    ephemeris, reach = search.ephemeris, search.prior.reach(search.ephemeris)
-    search, outliers = search.on(visits_of(photometry, ephemeris, reach)), np.empty(0)
-    if noise != Noise() and (rows := outlier_rows(search)).size:
-        outliers = photometry.time[ephemeris.distance(photometry.time) <= reach][rows]
-        photometry = photometry[~np.isin(photometry.time, outliers)]
-        search = JointSearch(visits_of(photometry, ephemeris, reach), ephemeris, prior, seed)
+    def located(samples: Photometry) -> JointSearch:
+        # The transits are located in windows that no option changes.
+        wide = locating_prior(ephemeris).reach(ephemeris)
+        search = JointSearch(visits_of(samples, ephemeris, wide), ephemeris, prior, seed)
+        return search.on(visits_of(samples, search.ephemeris, prior.reach(search.ephemeris)))
+
+    if noise == Noise():
+        return located(photometry), ()
+    is_out = spikes(photometry, ephemeris)
+    for _ in range(OUTLIER_ROUNDS):
+        search = located(photometry[~is_out])
+        times = np.concatenate([visit.samples.time for visit in search.likelihood.visits])
+        if not (rows := outlier_rows(search.lone)).size:
+            break
+        is_out |= np.isin(photometry.time, times[rows])
+    else:
+        search = located(photometry[~is_out])
+    require_every_transit(search.lone)
     if noise is None:
-        require_white_noise(search)
-    return search, tuple(outliers.tolist())
+        require_white_noise(search.lone)
+    return search, tuple(photometry.time[is_out].tolist())

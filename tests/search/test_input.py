@@ -157,3 +157,45 @@ def test_long_exposures_are_no_moon_by_default_and_each_transit_has_its_own(obse
     assert result.exposure == pytest.approx((0.04, 0.04, 0.01))
     assert result.ln_bayes_factor < 0
     assert slow.run(bayes_factor, **data, exposure=0, noise=Noise()).ln_bayes_factor > 10
+
+
+@pytest.mark.parametrize(("durations", "timing"), [(6, 8), (5.3, 1), (9, 1)])
+def test_transits_far_from_the_catalogue_are_located(observe, durations, timing):
+    seen, prior = observe(moon=None, reach=5, transits=[0, 1]), Prior(timing=timing)
+    epoch = seen.planet.t0 + durations * 0.42
+    assert seen.run(bayes_factor, epoch=epoch, prior=prior).ln_bayes_factor < 0
+
+
+def test_half_the_true_period_is_refused(observe):
+    seen = observe(moon=None, transits=[0, 0.5, 1, 1.5, 2])
+    with pytest.raises(InputError, match="no transit near 2455086"):
+        seen.run(bayes_factor, period=seen.planet.period / 2)
+
+
+def test_a_moon_keeps_the_planet_that_the_prior_fixes(observe):
+    fit = observe(moon={"a": 0.4}).run(delta_bic, prior=Prior(planet_radius=0.09, q1=0.4, q2=0.3))
+    assert (fit.planet.radius, fit.planet.q1, fit.planet.q2) == (0.09, 0.4, 0.3)
+    assert fit.planet_alone.radius > 0.091
+
+
+def test_several_outliers_and_one_that_outweighs_the_planet(observe):
+    seen, rows = observe(moon=None), [7, 50, 70]
+    flux = seen.flux - 8 * seen.error * np.isin(np.arange(seen.time.size), rows)
+    assert seen.run(bayes_factor, flux=flux).outliers == tuple(seen.time[rows])
+    small = observe(moon=None, planet={"radius": 0.02}, transits=[0])
+    result = small.run(bayes_factor, flux=spoiled(small.flux, 0.96))
+    assert (result.outliers, result.ln_bayes_factor < 1) == ((small.time[7],), True)
+
+
+def test_a_cadence_that_changes_within_a_transit(observe):
+    slow = observe(exposure=0.02, cadence=0.02, moon=None, error=3e-5, transits=[0, 1])
+    fast = observe(exposure=0.001, cadence=0.001, moon=None, error=1.3e-4, transits=[0])
+    early, late = (slow.time < slow.planet.t0) | (slow.time > 2_455_100), fast.time > fast.planet.t0
+    data = {
+        key: np.append(getattr(slow, key)[early], getattr(fast, key)[late])
+        for key in ("time", "flux")
+    }
+    error = np.repeat([slow.error, fast.error], [early.sum(), late.sum()])
+    result = slow.run(bayes_factor, **data, error=error, exposure=None)
+    assert result.exposure == pytest.approx((0.02, 0.001, 0.02), rel=1e-4)
+    assert result.ln_bayes_factor < 0

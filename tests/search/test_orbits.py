@@ -54,3 +54,10 @@ def test_a_fixed_period_is_kept_and_the_true_one_raises_the_evidence(observe):
         for one in (prior, Prior(), Prior(moon_period=7.22))
     )
     assert true > free > wrong
+
+
+@pytest.mark.parametrize("omega", [(0, 360), 90])
+def test_an_eccentricity_that_the_planet_cannot_have_makes_no_moon(observe, omega):
+    seen = observe(moon=None, planet={"a": 15, "period": 10}, transits=[0, 1, 2], reach=0.6)
+    result = seen.run(bayes_factor, prior=Prior(planet_eccentricity=0.9, planet_omega=omega))
+    assert -np.inf < result.ln_bayes_factor < 1

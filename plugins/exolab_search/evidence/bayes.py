@@ -49,6 +49,14 @@ class BayesFactor:
     """The times of the samples that were left out."""
 
 
+def ln_evidence_alone(
+    likelihood: Likelihood, planet: FloatArray, random: np.random.Generator
+) -> float:
+    """ln ∫ L p of the planet alone, from its best fit."""
+    sampler = PlanetSampler.of_planet_alone(LinearPlanet(likelihood, planet), random)
+    return float(logsumexp(sampler.alone(500)[1]))
+
+
 def integrate(
     likelihood: Likelihood,
     planet: FloatArray,
@@ -69,8 +77,7 @@ def integrate(
         fits = fit_candidates(main.scan, 16)
         fits += fit_candidates(Scan(likelihood, fits.best[: len(planet)], random), 16)
     space, modes = WalkerSpace(likelihood, planet), fits.distinct(8, within=10)
-    planets = PlanetSampler.of_planet_alone(LinearPlanet(likelihood, planet), random)
-    ln_alone = float(logsumexp(planets.alone(500)[1]))
+    ln_alone = ln_evidence_alone(likelihood, planet, random)
     peak = decisive.laplace_evidence(space, modes) - ln_alone
     if relative * peak > decisive.LAPLACE_ERROR:
         return peak, decisive.LAPLACE_ERROR

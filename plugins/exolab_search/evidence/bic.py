@@ -1,11 +1,13 @@
 """ΔBIC: the best fit with a moon against the best fit without."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 from exolab_search.model.likelihood import Likelihood
-from exolab_search.optimise.least_squares import Fits
+from exolab_search.model.noise import Visit
+from exolab_search.optimise.least_squares import Fits, least_squares
 from exolab_transit import Moon, Planet
 
 MOON_PARAMETERS = 7
@@ -14,6 +16,26 @@ MOON_PARAMETERS = 7
 def bic_penalty(sample_count: int) -> float:
     """What BIC charges for the moon's parameters: 7 ln N."""
     return MOON_PARAMETERS * math.log(sample_count)
+
+
+@dataclass(frozen=True)
+class BestFit:
+    """The best of some fits, with the likelihood in whose coordinates they are."""
+
+    likelihood: Likelihood
+    fits: Fits
+
+    @property
+    def chi2(self) -> float:
+        return float(self.fits.chi2[0])
+
+    def records(self) -> tuple[Planet, Moon]:
+        return self.likelihood.space.records(self.fits.best)
+
+    def refitted(self, visits: Sequence[Visit]) -> BestFit:
+        """Adjusted to the same samples under another noise model."""
+        other = Likelihood(visits, self.likelihood.space.ephemeris, self.likelihood.space.prior)
+        return BestFit(other, least_squares(other, self.fits.points[:1], steps=20))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,16 +66,17 @@ class DeltaBic:
     """The times of the samples that were left out, of the fits and of both χ²."""
 
     @classmethod
-    def of(cls, likelihood: Likelihood, alone: Fits, with_moon: Fits, sample_count: int) -> Self:
-        best = with_moon if with_moon.chi2[0] < alone.chi2[0] else alone
-        planet, moon = likelihood.space.records(best.best)
+    def of(cls, alone: BestFit, with_moon: BestFit, sample_count: int) -> Self:
+        """From the fits of both models."""
+        best = with_moon if with_moon.chi2 < alone.chi2 else alone
+        planet, moon = best.records()
         return cls(
-            delta_bic=float(best.chi2[0] - alone.chi2[0]) + bic_penalty(sample_count),
-            chi2_planet=float(alone.chi2[0]),
-            chi2_moon=float(best.chi2[0]),
+            delta_bic=best.chi2 - alone.chi2 + bic_penalty(sample_count),
+            chi2_planet=alone.chi2,
+            chi2_moon=best.chi2,
             planet=planet,
             moon=moon,
-            planet_alone=likelihood.space.records(alone.best)[0],
+            planet_alone=alone.records()[0],
             sample_count=sample_count,
-            exposure=likelihood.exposure,
+            exposure=alone.likelihood.exposure,
         )

@@ -127,7 +127,7 @@ def ln_ratio(integrals: list[ScanIntegral], ln_alone: FloatArray) -> tuple[float
 
     Where both models have the same draws of the planet, much of their error cancels.
     """
-    ln_total = logsumexp(np.concatenate([one.draws.ln_weights for one in integrals]))
+    ln_total = max(logsumexp(np.concatenate([one.draws.ln_weights for one in integrals])), -1e30)
     variances = []
     for one in integrals:
         weights = np.exp(one.draws.ln_weights - ln_total)

@@ -56,7 +56,7 @@ class WalkerSpace:
         tilt, node = points[:, TILT] * self._steepest, 2 * np.pi * points[:, NODE]
         radius = np.sin(tilt / 2) / np.sin(self._steepest / 2)
         walkers[:, TILT], walkers[:, NODE] = radius * np.cos(node) / 2, radius * np.sin(node) / 2
-        walkers[:, Q1] = np.sqrt(points[:, Q1])
+        walkers[:, Q1] = np.sqrt(points[:, Q1].clip(1e-12))
         walkers[:, Q2] *= walkers[:, Q1]
         walkers[:, DISTANCE] += self._foreshortening(tilt, node)
         walkers[:, STRONG] -= self._best_given_the_rest(points)

@@ -50,7 +50,7 @@ class Whitening:
 
     @property
     def design(self) -> FloatArray:
-        """(n, rank), a X with orthogonal columns that gives this covariance."""
+        """(n, rank), an X with orthogonal columns that gives this covariance."""
         return self.basis * np.sqrt(self.variances) / self.weight[:, None]
 
     @cached_property

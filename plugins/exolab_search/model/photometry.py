@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 from exolab import FloatArray, InputError, arrays
@@ -112,6 +113,17 @@ class Photometry:
         """`usual`, unless there are enough samples to tell that theirs is plainly another."""
         is_alike = usual / OTHER_CADENCE < self.cadence < usual * OTHER_CADENCE
         return usual if is_alike or len(self) <= FEWEST_FOR_A_CADENCE else self.cadence
+
+    def split_where_cadence_changes(self) -> list[Self]:
+        """Its runs between the places where some steps all differ plainly from the next ones."""
+        count = FEWEST_FOR_A_CADENCE
+        if len(self) <= 2 * count:
+            return [self]
+        steps = sliding_window_view(np.diff(self.time), count)
+        least, most = steps.min(axis=1), OTHER_CADENCE * steps.max(axis=1)
+        changes = np.flatnonzero((least[:-count] > most[count:]) | (least[count:] > most[:-count]))
+        cuts = changes[np.diff(changes, prepend=-count - 1) > count] + count + 1
+        return [self[rows] for rows in np.split(np.arange(len(self)), cuts)]
 
     def binned(self, duration: float, usual: float = 0.0) -> tuple[Self, Any]:
         """Inverse-variance means in bins of whole cadences, for a transit of this many days.

@@ -85,6 +85,12 @@ class Prior(exolab.Options):
         """The Hill radius over the planet's distance from its star."""
         return float((self.planet_mass / 3) ** (1 / 3))
 
+    def with_any_planet(self) -> Self:
+        """With the same moons, and any circular planet up to the star's size."""
+        shape = {"planet_radius": (0.001, 1.0), "duration_factor": 10.0}
+        darkening = {"q1": (0.0, 1.0), "q2": (0.0, 1.0)}
+        return self.model_copy(update=shape | darkening | {"planet_eccentricity": (0.0, 0.0)})
+
     def reach(self, ephemeris: Ephemeris) -> float:
         """The days from the catalogue's mid-transit that a moon can reach, with room for timing."""
         orbit = ephemeris.period * self.farthest / math.tau

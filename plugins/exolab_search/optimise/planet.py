@@ -1,12 +1,14 @@
 """The planet alone: where its transits are, and its best fit."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
 from exolab import FloatArray
+from exolab_search.model.ephemeris import Ephemeris
 from exolab_search.model.likelihood import Likelihood
-from exolab_search.model.parameters import DURATION, IMPACT, MIDTIME, PERIOD, RADIUS
+from exolab_search.model.parameters import CIRCULAR, DURATION, IMPACT, MIDTIME, PERIOD, RADIUS
 from exolab_search.model.prior import Prior
 from exolab_search.optimise.least_squares import Fits, least_squares
 from exolab_search.optimise.transits import TransitFinder
@@ -15,47 +17,50 @@ TRIAL_IMPACTS, TRIAL_DURATIONS = (0.2, 0.6, 0.85), (0.5, 0.3, 0.7)
 """In the unit cube. Impact parameter and limb darkening trade off, so one start is not enough."""
 TRIALS_PER_DURATION = 4
 """Of the mid-times, so that some trial overlaps seven eighths of the transit."""
-ANY_PLANET = {
-    "planet_radius": (0.001, 1.0),
-    "duration_factor": 10.0,
-    "q1": (0.0, 1.0),
-    "q2": (0.0, 1.0),
-}
-FARTHEST = 5.0
-"""In durations: how far from the catalogue the transits are looked for."""
+ECCENTRIC_TRIALS = 8
+"""Of the eccentricity and of the periastron, since many pairs would put the planet in its star."""
+FARTHEST = 10.0
+"""In durations: the least distance from the catalogue to which the transits are looked for."""
 DETECTED = 50.0
 """The gain in χ² of a planet that noise does not mimic anywhere in that range."""
 MISFIT = 12.0
 """The χ² beyond which a prior keeps the planet from its transits. Noise gives it once in 100."""
 
 
-def locating_prior(period: float, duration: float) -> Prior:
-    """The planets among which the transits are located, whatever the caller's prior."""
-    timing = min(FARTHEST, 0.4 * period / duration)
-    return Prior(timing=timing, moon_period=1.0).model_copy(update=ANY_PLANET)
+def locating_prior(catalogue: Ephemeris) -> Prior:
+    """The planets among which the transits are located: as far out as a moon could pose as them."""
+    prior = Prior(moon_period=1.0).with_any_planet()
+    days = min(max(prior.reach(catalogue), FARTHEST * catalogue.duration), 0.4 * catalogue.period)
+    return prior.model_copy(update={"timing": days / catalogue.duration})
 
 
-def locate(likelihood: Likelihood) -> tuple[Likelihood, FloatArray]:
+def locate(likelihood: Likelihood) -> tuple[Likelihood, FloatArray, bool]:
     """The likelihood with its prior centred on the transits, and the planet's best fit in it.
 
     A moon would make up for a planet that a wrong catalogue or a narrow prior keeps from its
-    transits. So the planet is first fitted freely. Its epoch and period become the ephemeris, and
-    if the prior's other ranges fit worse, they give way to `ANY_PLANET`.
+    transits. So the planet is first fitted freely, whatever the prior, and its epoch and period
+    become the ephemeris. The last result tells whether the prior's planets fit worse than that one.
     """
-    catalogue, prior = likelihood.space.ephemeris, likelihood.space.prior
-    free = likelihood.within(prior=locating_prior(catalogue.period, catalogue.duration))
-    fit = fit_planet(free)
-    if np.sum(likelihood.whiten(likelihood.samples.flux - 1) ** 2) < fit.chi2[0] + DETECTED:
-        return likelihood, fit_planet(likelihood).best
+    catalogue, count = likelihood.space.ephemeris, len(likelihood.samples)
+    wide = locating_prior(catalogue)
+    flat = np.sum(likelihood.whiten(likelihood.samples.flux - 1) ** 2)
+    for timing in (min(1.0, wide.timing), wide.timing):
+        free = likelihood.within(prior=wide.model_copy(update={"timing": timing}))
+        fit = fit_planet(free)
+        if fit.chi2[0] < min(flat - DETECTED, count + 4 * np.sqrt(2 * count)):
+            break
+    if fit.chi2[0] > flat - DETECTED:
+        return likelihood, fit_planet(likelihood).best, False
     planet, _ = free.space.records(fit.best)
     located = likelihood.within(ephemeris=replace(catalogue, period=planet.period, epoch=planet.t0))
     start = located.space.planet_like(free.space, fit.best)
-    if (np.abs(start - 0.5) <= 0.5).all():
-        return located, start
-    if (own := fit_planet(located)).chi2[0] < fit.chi2[0] + MISFIT:
-        return located, own.best
-    located = located.within(prior=prior.model_copy(update=ANY_PLANET))
-    return located, located.space.planet_like(free.space, fit.best).clip(0, 1)
+    if start.size == CIRCULAR and (np.abs(start - 0.5) <= 0.5).all():
+        return located, start, False
+    starts = np.tile(start.clip(0, 1), (ECCENTRIC_TRIALS**2, 1))
+    if start.size > CIRCULAR:
+        starts[:, CIRCULAR:] = list(product(np.linspace(0.05, 0.95, ECCENTRIC_TRIALS), repeat=2))
+    own = fit_planet(located, starts[located.chi2(starts).argmin()])
+    return located, own.best, bool(own.chi2[0] > fit.chi2[0] + MISFIT)
 
 
 def fit_planet(likelihood: Likelihood, start: FloatArray | None = None) -> Fits:

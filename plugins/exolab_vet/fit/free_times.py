@@ -37,9 +37,9 @@ class FreeTimes:
     def fit(cls, windows: Sequence[TransitWindow], ephemeris: Ephemeris, prior: Prior) -> Self:
         """Find the transits with a trial planet, fit the planet there, and find them again."""
         windows = _timed(windows, ephemeris, prior, ephemeris.trial_planet(), TRIAL_DEPTHS)
-        changes = {"mass_ratio": (1e-5, 1e-5), "planet_eccentricity": (0.0, 0.0)}
+        massless = prior.with_any_planet().model_copy(update={"mass_ratio": (1e-5, 1e-5)})
         aligned = [window.aligned() for window in windows]
-        rough = JointSearch(aligned, ephemeris, prior.model_copy(update=changes))
+        rough = JointSearch(aligned, ephemeris, massless)
         windows = _timed(windows, ephemeris, prior, rough.planet, np.ones(1))
         return cls(windows, ephemeris, prior, rough)
 

@@ -10,8 +10,8 @@ from exolab_search.mcmc.walkers import SYMMETRIES, WalkerSpace
 
 SYMMETRIC, DIFFERENTIAL, INDEPENDENT = 0.06, 0.18, 0.65
 """Rising shares of the steps, by kind. The rest are short steps within the mixture."""
-MEMBERS, FEWEST_COMPONENTS, MOST_COMPONENTS = 300, 5, 32
-"""Independent samples for each component of the mixture. With fewer it learns their noise."""
+FEWEST_MEMBERS = 250
+"""Of the archive, for each component of the mixture."""
 LOST = 14.0
 """How far below the median log-posterior a walker counts as caught in a worthless mode."""
 
@@ -20,8 +20,8 @@ class Moves:
     """Proposals that are learnt from an `archive` of earlier walkers, and then stay fixed.
 
     A walker jumps to an orbit that symmetry makes nearly alike, or by the difference of two in the
-    archive (ter Braak & Vrugt 2008), or by a `Mixture` that grows with the archive's `effective`
-    samples. No walker depends on another, so all step at once. emcee takes it as a move, and is
+    archive (ter Braak & Vrugt 2008), or by a `Mixture` of up to `components`, if the archive is
+    large enough. No walker depends on another, so all step at once. emcee takes it as a move, and is
     far faster with it than with its own, which loop over the walkers in Python.
     """
 
@@ -30,11 +30,10 @@ class Moves:
         space: WalkerSpace,
         archive: FloatArray,
         random: np.random.Generator,
-        effective: int = 0,
+        components: int = 6,
     ):
         self.space, self.archive, self.random = space, archive, random
-        components = min(max(effective // MEMBERS, FEWEST_COMPONENTS), MOST_COMPONENTS)
-        components = min(components, len(archive) // MEMBERS)
+        components = min(components, len(archive) // FEWEST_MEMBERS)
         self.mixture = Mixture(space, archive, components, random) if components else None
 
     def step(self, walkers: FloatArray, ln_posterior: FloatArray) -> BoolArray:

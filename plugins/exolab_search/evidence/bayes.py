@@ -25,8 +25,8 @@ PEAK, PEAKS_SHARE = 3.0, 0.4
 """Where scores above the first hold this share of the evidence, a finer scan must resolve them."""
 DECISIVE = 100.0
 """Above this ln B the posterior is too narrow for any scan."""
-TAIL_ERROR = 0.15
-"""From rare heavy draws, which a sample without any cannot estimate."""
+TAIL_ERROR, TAIL_SHARE = 0.15, 0.007
+"""From rare heavy draws, which a sample without any cannot estimate. They grow with ln B."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,7 +85,7 @@ def integrate(
     if peak < DECISIVE:
         value, error = _scanned(main or ScanIntegral.around(likelihood, planet, random), precision)
     # The scan has missed some of the best fit's peak if that alone comes near its whole integral.
-    if peak > max(value - 2, 0) and error > 2 * TAIL_ERROR:
+    if peak > max(value - 2, 0) and error > 2 * TAIL_ERROR + TAIL_SHARE * value:
         sampled = decisive.sampled_evidence(space, modes, random) - ln_alone
         return max((value, error), (sampled, decisive.SAMPLED_ERROR))
     return value, error
@@ -103,6 +103,6 @@ def _scanned(main: ScanIntegral, precision: tuple[float, float]) -> tuple[float,
         value, variances = ln_ratio(integrals, ln_alone)
         worst = integrals[int(variances.argmax())]
         if variances.sum() < max(absolute, relative * value / 2) ** 2 or worst.size >= most:
-            return value, math.sqrt(variances.sum() + TAIL_ERROR**2)
+            return value, math.sqrt(variances.sum() + TAIL_ERROR**2 + (TAIL_SHARE * value) ** 2)
         worst.grow()
         ln_alone = main.ln_alone() if worst is main else ln_alone

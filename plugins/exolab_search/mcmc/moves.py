@@ -21,8 +21,8 @@ class Moves:
 
     A walker jumps to an orbit that symmetry makes nearly alike, or by the difference of two in the
     archive (ter Braak & Vrugt 2008), or by a `Mixture` of up to `components`, if the archive is
-    large enough. No walker depends on another, so all step at once. emcee takes it as a move, and is
-    far faster with it than with its own, which loop over the walkers in Python.
+    large enough. No walker depends on another, so all step at once. emcee takes it as a move,
+    and is far faster with it than with its own, which loop over the walkers in Python.
     """
 
     def __init__(

@@ -18,8 +18,8 @@ KEPT_STEPS = 500
 """Each stage is thinned to this many, and none is shorter."""
 GROWTH = 2
 """The length of each stage over that of the one before."""
-STEPS_PER_COMPONENT, MOST_COMPONENTS = 150, 32
-"""Of the mixture. A short chain has few independent samples, and more would fit their noise."""
+COMPONENTS = 200
+"""At most. Small ones cover the tails in which walkers were stuck, and so set them free."""
 LISTED_ALIASES = 20
 
 type Progress = Callable[[int, int], None]
@@ -112,9 +112,6 @@ def run_chains(
             progress(done, max_steps)
         if not convergence.problems or done == max_steps:
             return chain, convergence
-        components = min(done // STEPS_PER_COMPONENT + 6, MOST_COMPONENTS)
         earlier = random.permutation(moves.archive)[: WALKERS * KEPT_STEPS // 4]
-        moves = Moves(
-            space, np.concatenate([earlier, *chain[::2]]), random, convergence.effective_samples
-        )
+        moves = Moves(space, np.concatenate([earlier, *chain[::2]]), random, COMPONENTS)
         steps *= GROWTH

@@ -46,7 +46,7 @@ def outlier_rows(search: JointSearch) -> np.ndarray:
     sizes, slopes = np.abs(sigmas), planet.jacobian[MIDTIME]
 
     def over_the_rest(values: FloatArray) -> FloatArray:
-        sums = np.add.reduceat(values, likelihood.edges[:-1])
+        sums: FloatArray = np.add.reduceat(values, likelihood.edges[:-1])
         return np.repeat(sums, np.diff(likelihood.edges)) - values
 
     weights = over_the_rest(slopes**2) + 0.1 * slopes**2 + 1e-300
@@ -66,7 +66,7 @@ def require_every_transit(search: JointSearch) -> None:
     flux, starts = likelihood.whiten(likelihood.samples.flux - 1), likelihood.edges[:-1]
     expected = np.add.reduceat(dips**2, starts)
     is_faint = np.add.reduceat(dips * flux, starts) < ABSENT * expected
-    for index in np.flatnonzero(is_faint & (expected > PLAINLY_SEEN**2)):
+    for index in np.flatnonzero(is_faint & (expected > PLAINLY_SEEN**2)).tolist():
         reach = search.prior.reach(ephemeris)
         delays = np.arange(-reach, reach, ephemeris.duration / 8)
         finder = TransitFinder([likelihood.visits[index]], ephemeris.trial_planet(), delays)

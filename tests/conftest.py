@@ -15,6 +15,11 @@ LAB = Path(__file__).with_name("lab")
 sys.path.insert(0, str(LAB))
 
 
+def pytest_collection_modifyitems(items):
+    """The longest test goes first, so that no worker idles while it ends."""
+    items.sort(key=lambda item: "whole_paper" not in item.name)
+
+
 @pytest.fixture(autouse=True)
 def _away_from_the_users_data(tmp_path, monkeypatch):
     monkeypatch.setenv("EXOLAB_HOME", str(tmp_path / "home"))

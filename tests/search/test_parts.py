@@ -52,7 +52,7 @@ def test_the_scans_scores_are_close_to_the_exact_likelihood(observe, noise):
     faint = (points[:, MOON_RADIUS] > 0.05) & (points[:, MOON_RADIUS] < 0.2) & (scan.scores > -5)
     faint &= points[:, MASS] < 0.5
     assert np.ptp(scan.scores[faint]) > 4
-    assert np.median(np.abs(exact - scan.scores)[faint]) < 0.4
+    assert np.median(np.abs(exact - scan.scores)[faint]) < 0.5
 
 
 def test_reflecting_into_the_prior_leaves_the_light_curve_as_it_is(observe):

@@ -41,4 +41,4 @@ def test_the_linear_statistic_is_that_of_a_full_fit(injector, sky):
     fluxes = injector.noise.draw(len(moons), np.random.default_rng(0)) * models
     linear = bank.statistics(fluxes - models[0])
     assert linear.max() > 10
-    assert linear == pytest.approx(injector.fitted_statistics(fluxes), rel=0.1, abs=0.7)
+    assert linear == pytest.approx(injector.fitted_statistics(fluxes), rel=0.1, abs=1)

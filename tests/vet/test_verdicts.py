@@ -132,6 +132,9 @@ def test_each_instrument_has_its_own_level_exposure_and_darkening(database, sky)
 
 def test_the_same_seed_gives_the_same_result(database, sky):
     first, second = (judged(sky, sky.flux(), controls=4) for _ in range(2))
+    # The last digits of ln B vary between calls.
+    for name in ("ln_bayes_factor", "ln_bayes_factor_error"):
+        assert first.pop(name) == pytest.approx(second.pop(name), rel=1e-9)
     assert first == second
 
 
